@@ -1,0 +1,72 @@
+package half
+
+import (
+	"encoding/json"
+	"math"
+
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/number"
+)
+
+// MarshalText returns the result of String.
+func (h Float16) MarshalText() ([]byte, error) { return []byte(h.String()), nil }
+
+// MarshalText returns the result of String.
+func (h BFloat16) MarshalText() ([]byte, error) { return []byte(h.String()), nil }
+
+// UnmarshalText reads text as [ParseFloat16] does. An error leaves h unchanged.
+func (h *Float16) UnmarshalText(text []byte) error {
+	return unmarshalText(&h.bits, dtype.F16, string(text))
+}
+
+// UnmarshalText reads text as [ParseBFloat16] does. An error leaves h unchanged.
+func (h *BFloat16) UnmarshalText(text []byte) error {
+	return unmarshalText(&h.bits, dtype.BF16, string(text))
+}
+
+// MarshalJSON writes a finite value as a number. JSON has no number for the
+// others, so they become the strings "NaN", "Infinity" and "-Infinity".
+func (h Float16) MarshalJSON() ([]byte, error) { return marshalJSON(dtype.F16, h.bits), nil }
+
+// MarshalJSON is like [Float16.MarshalJSON].
+func (h BFloat16) MarshalJSON() ([]byte, error) { return marshalJSON(dtype.BF16, h.bits), nil }
+
+// UnmarshalJSON reads a number or a string as UnmarshalText does, so a number
+// that overflows is an error. An error, or null, leaves h unchanged.
+func (h *Float16) UnmarshalJSON(data []byte) error { return unmarshalJSON(&h.bits, dtype.F16, data) }
+
+// UnmarshalJSON is like [Float16.UnmarshalJSON].
+func (h *BFloat16) UnmarshalJSON(data []byte) error { return unmarshalJSON(&h.bits, dtype.BF16, data) }
+
+func unmarshalText(dst *uint16, t dtype.Type, text string) error {
+	bits, err := parse(t, text)
+	if err == nil {
+		*dst = bits
+	}
+	return err
+}
+
+func marshalJSON(t dtype.Type, bits uint16) []byte {
+	switch x := number.Float64(t, uint64(bits)); {
+	case math.IsNaN(x):
+		return []byte(`"NaN"`)
+	case math.IsInf(x, 1):
+		return []byte(`"Infinity"`)
+	case math.IsInf(x, -1):
+		return []byte(`"-Infinity"`)
+	}
+	return []byte(text(t, bits))
+}
+
+func unmarshalJSON(dst *uint16, t dtype.Type, data []byte) error {
+	text := string(data)
+	if text == "null" {
+		return nil
+	}
+	if text != "" && text[0] == '"' {
+		if err := json.Unmarshal(data, &text); err != nil {
+			return err
+		}
+	}
+	return unmarshalText(dst, t, text)
+}

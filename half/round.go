@@ -1,0 +1,63 @@
+package half
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/number"
+)
+
+// RoundingMode says which neighbour stands for a value that a type cannot hold.
+type RoundingMode uint8
+
+// The four modes of IEEE 754, named as in math/big, and one more.
+// Under ToZero a finite value never becomes infinite, and under the next two
+// it does so only in the mode's own direction.
+const (
+	ToNearestEven RoundingMode = iota
+	ToZero
+	ToPositiveInf
+	ToNegativeInf
+
+	// Truncate is ToZero, except that magnitudes past the last binade become
+	// infinite: for Float16, 65535 gives 65504 and 65536 gives +Inf. It matches
+	// CLBlast's FloatToHalf, but never turns a NaN into an infinity.
+	Truncate
+)
+
+var modes = [...]struct {
+	name string
+	mode number.Mode
+}{
+	ToNearestEven: {"ToNearestEven", number.NearestEven},
+	ToZero:        {"ToZero", number.TowardZero},
+	ToPositiveInf: {"ToPositiveInf", number.TowardPositive},
+	ToNegativeInf: {"ToNegativeInf", number.TowardNegative},
+	Truncate:      {"Truncate", number.Truncate},
+}
+
+// String returns the name of the constant.
+func (m RoundingMode) String() string {
+	if int(m) >= len(modes) {
+		return fmt.Sprintf("RoundingMode(%d)", uint8(m))
+	}
+	return modes[m].name
+}
+
+// RoundFloat16 rounds x to a Float16. It panics if mode is not one of the constants.
+func RoundFloat16[T float32 | float64](x T, mode RoundingMode) Float16 {
+	return Float16{round(dtype.F16, float64(x), mode)}
+}
+
+// RoundBFloat16 rounds x to a BFloat16. It panics if mode is not one of the constants.
+func RoundBFloat16[T float32 | float64](x T, mode RoundingMode) BFloat16 {
+	return BFloat16{round(dtype.BF16, float64(x), mode)}
+}
+
+func round(t dtype.Type, x float64, mode RoundingMode) uint16 {
+	if int(mode) >= len(modes) {
+		panic("half: unknown " + mode.String())
+	}
+	return uint16(number.ConvertFloat(t, dtype.F64, math.Float64bits(x), modes[mode].mode))
+}

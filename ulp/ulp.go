@@ -1,0 +1,150 @@
+// Package ulp measures the error of a floating-point result in units in the
+// last place, and asserts bounds on it in tests.
+//
+// The error is |got - want| divided by the spacing of got's type at want, the
+// exact value. A correctly rounded result scores at most 0.5.
+//
+//   - The spacing comes from want's exponent. A power of two takes the spacing
+//     below it, and zero that of the subnormals.
+//   - An infinite got scores 0 where it is the correctly rounded result.
+//     Against any other finite want it counts as the power of two that follows
+//     the largest finite value, such as 65536 for a Float16.
+//   - Two NaNs score 0, whatever their signs and payloads.
+//
+// Three mistakes are no matter of degree, and score +Inf so that they fail
+// every bound: a NaN on one side only, a missed infinite want, and a zero whose
+// sign is not want's, even if want is merely too small for the type.
+//
+// The score is never NaN. Where a float64 cannot hold it, it is rounded to odd,
+// so comparing it with a limit such as 0.5 or 1 gives the exact answer.
+package ulp
+
+import (
+	"math"
+	"math/big"
+
+	"github.com/halfulp/halfulp/half"
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/number"
+)
+
+// Float is any of the four floating-point types.
+type Float interface {
+	half.Float16 | half.BFloat16 | float32 | float64
+}
+
+// Error returns the error of got, in ULP of its own type, taking want as exact.
+// A rounded want is too coarse to judge a float64: use [ErrorBig] for that.
+func Error[T Float](got T, want float64) float64 {
+	t, x := widen(got)
+	return measure(t, x, want)
+}
+
+// ErrorBig is like [Error] for a want of any precision.
+// A big.Float cannot be NaN, so a nil want stands for NaN.
+func ErrorBig[T Float](got T, want *big.Float) float64 {
+	t, x := widen(got)
+	return measureBig(t, x, want)
+}
+
+func widen[T Float](x T) (dtype.Type, float64) {
+	switch x := any(x).(type) {
+	case half.Float16:
+		return dtype.F16, x.Float64()
+	case half.BFloat16:
+		return dtype.BF16, x.Float64()
+	case float32:
+		return dtype.F32, float64(x)
+	}
+	return dtype.F64, any(x).(float64)
+}
+
+// categorical scores the cases that need no arithmetic. Of a finite want it
+// uses only the sign.
+func categorical(got, want float64) (score float64, ok bool) {
+	switch {
+	case math.IsNaN(got) && math.IsNaN(want), math.IsInf(want, 0) && got == want:
+		return 0, true
+	case math.IsNaN(got), math.IsNaN(want), math.IsInf(want, 0), isWrongZero(got, want):
+		return math.Inf(1), true
+	}
+	return 0, false
+}
+
+func isWrongZero(got, want float64) bool {
+	return got == 0 && math.Signbit(got) != math.Signbit(want)
+}
+
+// spacingExp is log2 of the spacing of t at frac × 2^exp, as Frexp splits a value.
+func spacingExp(t dtype.Type, exp int, zero, powerOfTwo bool) int {
+	switch {
+	case zero:
+		exp = t.MinExp()
+	case powerOfTwo:
+		exp--
+	}
+	return max(exp-1, t.MinExp()) - t.FractionBits()
+}
+
+func measure(t dtype.Type, got, want float64) float64 {
+	if score, ok := categorical(got, want); ok {
+		return score
+	}
+	if math.IsInf(got, 0) && number.Float64(t, number.FromFloat64(t, want)) == got {
+		return 0
+	}
+	// The difference is exact if it gives back both operands.
+	diff := got - want
+	if math.IsInf(diff, 0) || diff+want != got || got-diff != want {
+		return measureBig(t, got, big.NewFloat(want))
+	}
+	frac, exp := math.Frexp(math.Abs(want))
+	return math.Ldexp(math.Abs(diff), -spacingExp(t, exp, frac == 0, frac == 0.5))
+}
+
+func measureBig(t dtype.Type, got float64, want *big.Float) float64 {
+	if score, ok := categorical(got, category(want)); ok {
+		return score
+	}
+	want = withinReach(want)
+	x := big.NewFloat(got)
+	if x.IsInf() {
+		exact, _ := want.Rat(nil)
+		if number.Float64(t, number.FromRat(t, exact)) == got {
+			return 0
+		}
+		x.SetMantExp(big.NewFloat(math.Copysign(1, got)), t.MaxExp()+1)
+	}
+
+	diff := new(big.Float).SetPrec(53).SetMode(big.ToZero).Sub(x, want)
+	inexact := diff.Acc() != big.Exact
+	spacing := spacingExp(t, want.MantExp(nil), want.Sign() == 0, want.MinPrec() == 1)
+	score, accuracy := diff.SetMantExp(diff.Abs(diff), -spacing).Float64()
+	if (inexact || accuracy != big.Exact) && !math.IsInf(score, 0) {
+		return math.Float64frombits(math.Float64bits(score) | 1)
+	}
+	return score
+}
+
+// category is NaN or an infinity if x is, and otherwise a zero of x's sign.
+func category(x *big.Float) float64 {
+	switch {
+	case x == nil:
+		return math.NaN()
+	case x.IsInf():
+		return math.Inf(x.Sign())
+	case x.Signbit():
+		return math.Copysign(0, -1)
+	}
+	return 0
+}
+
+// withinReach rescales an x so far from every float64 that its exponent no
+// longer affects the score. Subtraction takes memory in proportion to that distance.
+func withinReach(x *big.Float) *big.Float {
+	exp, reach := x.MantExp(nil), 4096+int(x.MinPrec())
+	if near := min(max(exp, -reach), reach); near != exp {
+		return new(big.Float).SetMantExp(x, near-exp)
+	}
+	return x
+}
