@@ -1,0 +1,55 @@
+// Package device is what every place that runs programs has in common.
+package device
+
+import (
+	"fmt"
+
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/ir"
+)
+
+// MaxParams is the most inputs that one kernel may have.
+const MaxParams = 64
+
+// Device compiles programs. It is safe for concurrent use.
+type Device interface {
+	// Name is the device's name on a command line, such as "cuda:0".
+	Name() string
+	// Description names the hardware and the way in which it is driven.
+	Description() string
+	// Compile optimises and compiles p, which must be well formed.
+	Compile(p *ir.Program) (Kernel, error)
+	Close() error
+}
+
+// Kernel is a compiled program. It is safe for concurrent use.
+type Kernel interface {
+	// Run computes results from args, all in host memory; see CheckOperands.
+	Run(results, args []dtype.Slice) error
+	Close() error
+}
+
+// CheckOperands returns the number of elements that a call computes, or why the
+// operands do not fit p. A uniform parameter has one element; the rest are equally long.
+func CheckOperands(p *ir.Program, results, args []dtype.Slice) (int, error) {
+	if len(results) != len(p.Results) || len(args) != len(p.Params) {
+		return 0, fmt.Errorf("the kernel has %d results and %d arguments, not %d and %d",
+			len(p.Results), len(p.Params), len(results), len(args))
+	}
+	n := results[0].Len
+	for i, r := range results {
+		if want := p.TypeOf(p.Results[i]); r.Type != want || r.Len != n {
+			return 0, fmt.Errorf("result %d is %d of %v, not %d of %v", i+1, r.Len, r.Type, n, want)
+		}
+	}
+	for i, arg := range args {
+		want := n
+		if p.Params[i].Uniform {
+			want = 1
+		}
+		if arg.Type != p.Params[i].Type || arg.Len != want {
+			return 0, fmt.Errorf("argument %d is %d of %v, not %d of %v", i+1, arg.Len, arg.Type, want, p.Params[i].Type)
+		}
+	}
+	return n, nil
+}

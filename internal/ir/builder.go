@@ -1,0 +1,134 @@
+package ir
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/halfulp/halfulp/internal/dtype"
+)
+
+// Builder collects nodes, merging equal ones as they arrive. An ill-typed node is
+// a bug in the caller and panics: users' expressions are checked before they get here.
+type Builder struct {
+	params []Param
+	nodes  []Node
+	known  map[Node]ID
+}
+
+// NewBuilder returns an empty builder.
+func NewBuilder() *Builder { return &Builder{known: map[Node]ID{}} }
+
+// Value is a node under construction.
+type Value struct {
+	b  *Builder
+	id ID
+}
+
+// Valid reports whether v is not the zero Value.
+func (v Value) Valid() bool { return v.b != nil }
+
+// Builder returns the builder that made v.
+func (v Value) Builder() *Builder { return v.b }
+
+// Node returns the operation that computes v.
+func (v Value) Node() Node { return v.b.nodes[v.id] }
+
+// Type returns the type of v.
+func (v Value) Type() dtype.Type { return v.b.nodes[v.id].Type }
+
+// Arg returns operand i of the operation that computes v.
+func (v Value) Arg(i int) Value { return Value{v.b, v.b.nodes[v.id].Args[i]} }
+
+// ConstBits returns the bits of v, if it is a constant.
+func (v Value) ConstBits() (bits uint64, ok bool) {
+	n := &v.b.nodes[v.id]
+	return n.Imm, n.Op == OpConst
+}
+
+// Const returns the constant c in the type of v.
+func (v Value) Const(c float64) Value { return v.b.Const(v.Type(), c) }
+
+// Param declares the next input.
+func (b *Builder) Param(t dtype.Type) Value { return b.Declare(Param{Type: t}) }
+
+// Declare declares the next input, which may be uniform.
+func (b *Builder) Declare(p Param) Value {
+	b.params = append(b.params, p)
+	return b.Emit(Node{Op: OpParam, Type: p.Type, Imm: uint64(len(b.params) - 1)})
+}
+
+// ConstBits returns the constant with the given encoding, cut to the width of t.
+func (b *Builder) ConstBits(t dtype.Type, bits uint64) Value {
+	return b.Emit(Node{Op: OpConst, Type: t, Imm: bits & t.Mask()})
+}
+
+// Const returns c rounded to F32 or F64, or a whole c as an integer.
+func (b *Builder) Const(t dtype.Type, c float64) Value {
+	switch {
+	case floats.has(t):
+		return b.ConstBits(t, floatBits(t, c))
+	case t.IsInt() && c == math.Trunc(c) && math.Abs(c) <= 1<<53:
+		return b.ConstBits(t, uint64(int64(c)))
+	}
+	panic(fmt.Sprintf("ir: %v is not a constant of type %v", c, t))
+}
+
+// Bool returns a constant condition.
+func (b *Builder) Bool(c bool) Value {
+	if c {
+		return b.ConstBits(dtype.Bool, 1)
+	}
+	return b.ConstBits(dtype.Bool, 0)
+}
+
+// Emit adds n with the given operands, or finds its twin.
+func (b *Builder) Emit(n Node, args ...Value) Value {
+	if len(args) != n.Op.Arity() {
+		panic(fmt.Sprintf("ir: %v takes %d operands, not %d", n.Op, n.Op.Arity(), len(args)))
+	}
+	n.Args = [3]ID{}
+	for i, arg := range args {
+		if arg.b != b {
+			panic(fmt.Sprintf("ir: operand %d of %v is unset or from another builder", i, n.Op))
+		}
+		n.Args[i] = arg.id
+	}
+	id, ok := b.known[n]
+	if !ok {
+		if err := checkNode(&n, b.nodes, b.params); err != nil {
+			panic("ir: " + err.Error())
+		}
+		id = ID(len(b.nodes))
+		b.nodes = append(b.nodes, n)
+		b.known[n] = id
+	}
+	return Value{b, id}
+}
+
+// Finish returns the program that computes results, without dead nodes.
+// The builder stays usable.
+func (b *Builder) Finish(results ...Value) *Program {
+	p := &Program{Params: b.params[:len(b.params):len(b.params)], Nodes: b.nodes}
+	for _, r := range results {
+		if r.b != b {
+			panic("ir: a result is unset or from another builder")
+		}
+		p.Results = append(p.Results, r.id)
+	}
+	live := p.Live()
+	moved := make([]ID, len(b.nodes))
+	p.Nodes = make([]Node, 0, len(b.nodes))
+	for id, n := range b.nodes {
+		if live[id] {
+			for i, arg := range n.Operands() {
+				n.Args[i] = moved[arg]
+			}
+			moved[id] = ID(len(p.Nodes))
+			p.Nodes = append(p.Nodes, n)
+		}
+	}
+	for i, id := range p.Results {
+		p.Results[i] = moved[id]
+	}
+	return p
+}

@@ -1,0 +1,134 @@
+package ir
+
+import "github.com/halfulp/halfulp/internal/dtype"
+
+// Op is a primitive operation on lanes. Each has one exact meaning, which the
+// portable back end defines. Floats round to nearest-even and keep subnormals;
+// integers wrap. Only the sign and payload of a NaN are left open.
+type Op uint8
+
+// The operations. "Float" means F32 or F64: the 16-bit types can only be converted.
+const (
+	OpConst Op = iota // Node.Imm holds the bits
+	OpParam           // Node.Imm holds the index
+
+	OpAdd
+	OpSub
+	OpMul
+	OpDiv // integers: toward zero, and x/0 is 0
+	OpNeg
+	OpAbs
+	OpMin // a < b ? a : b, so a NaN or a pair of zeros gives b
+	OpMax // a > b ? a : b, likewise
+
+	OpFMA
+	OpSqrt
+	OpRoundEven
+	OpFloor
+	OpCeil
+	OpTrunc
+
+	OpMinU
+	OpMaxU
+	OpMulHi // the high word of the unsigned product of two I32
+	OpShl   // counts are unsigned; one of the width or more shifts every bit out
+	OpShr   // fills with zeros
+	OpSar   // fills with the sign
+
+	OpAnd // integers and Bool, as are the next three
+	OpOr
+	OpXor
+	OpNot
+
+	OpEq
+	OpNe // true beside a NaN, unlike the other comparisons
+	OpLt
+	OpLe
+	OpLtU
+
+	OpSelect  // cond, then, else
+	OpRare    // as OpSelect, but "then" is computed only when some lane needs it
+	OpConvert // float to integer truncates and saturates, and NaN gives 0
+	OpBitcast
+	OpLookup // Node.Table[index modulo its length]
+
+	opCount
+)
+
+// typeSet has one bit for each dtype.Type.
+type typeSet uint8
+
+const (
+	ints    typeSet = 1<<dtype.I32 | 1<<dtype.I64
+	floats  typeSet = 1<<dtype.F32 | 1<<dtype.F64
+	numbers         = ints | floats
+	logical         = ints | 1<<dtype.Bool
+	anyType         = numbers | logical | 1<<dtype.F16 | 1<<dtype.BF16
+)
+
+func (s typeSet) has(t dtype.Type) bool { return s>>t&1 != 0 }
+
+var ops = [opCount]struct {
+	name     string
+	arity    int
+	operands typeSet
+}{
+	OpConst: {"const", 0, anyType}, OpParam: {"param", 0, anyType},
+
+	OpAdd: {"add", 2, numbers}, OpSub: {"sub", 2, numbers},
+	OpMul: {"mul", 2, numbers}, OpDiv: {"div", 2, numbers},
+	OpNeg: {"neg", 1, numbers}, OpAbs: {"abs", 1, numbers},
+	OpMin: {"min", 2, numbers}, OpMax: {"max", 2, numbers},
+
+	OpFMA: {"fma", 3, floats}, OpSqrt: {"sqrt", 1, floats},
+	OpRoundEven: {"roundeven", 1, floats}, OpFloor: {"floor", 1, floats},
+	OpCeil: {"ceil", 1, floats}, OpTrunc: {"trunc", 1, floats},
+
+	OpMinU: {"minu", 2, ints}, OpMaxU: {"maxu", 2, ints}, OpMulHi: {"mulhi", 2, 1 << dtype.I32},
+	OpShl: {"shl", 2, ints}, OpShr: {"shr", 2, ints}, OpSar: {"sar", 2, ints},
+
+	OpAnd: {"and", 2, logical}, OpOr: {"or", 2, logical},
+	OpXor: {"xor", 2, logical}, OpNot: {"not", 1, logical},
+
+	OpEq: {"eq", 2, numbers}, OpNe: {"ne", 2, numbers},
+	OpLt: {"lt", 2, numbers}, OpLe: {"le", 2, numbers}, OpLtU: {"ltu", 2, ints},
+
+	OpSelect: {"select", 3, numbers}, OpRare: {"rare", 3, numbers},
+	OpConvert: {"convert", 1, anyType}, OpBitcast: {"bitcast", 1, numbers},
+	OpLookup: {"lookup", 1, ints},
+}
+
+// Ops lists every operation.
+func Ops() []Op {
+	all := make([]Op, opCount)
+	for i := range all {
+		all[i] = Op(i)
+	}
+	return all
+}
+
+func (op Op) String() string { return ops[op].name }
+
+// Arity is the number of operands.
+func (op Op) Arity() int { return ops[op].arity }
+
+// Accepts reports whether op works on operands of type t, a condition aside.
+func (op Op) Accepts(t dtype.Type) bool { return ops[op].operands.has(t) }
+
+// IsComparison reports whether op makes a Bool from two numbers.
+func (op Op) IsComparison() bool { return op >= OpEq && op <= OpLtU }
+
+// CanConvert reports whether one OpConvert leads from one type to the other.
+// Package funcs composes the other casts from these.
+func CanConvert(from, to dtype.Type) bool {
+	switch min(from, to) {
+	case dtype.I32:
+		other := max(from, to)
+		return other == dtype.I64 || other == dtype.F32 || other == dtype.F64
+	case dtype.I64, dtype.F32:
+		return max(from, to) == dtype.F64
+	case dtype.F16, dtype.BF16:
+		return max(from, to) == dtype.F32
+	}
+	return false
+}

@@ -1,0 +1,182 @@
+package ir
+
+import "github.com/halfulp/halfulp/internal/dtype"
+
+// Operand is a Value, or a Go number that takes the type of the Value beside it.
+// A uint64 is an encoding; the others are magnitudes.
+type Operand interface {
+	Value | float64 | int | uint64
+}
+
+// apply emits op on operands, at least one of which is a Value.
+func apply(op Op, operands ...any) Value {
+	args := values(operands)
+	t := args[0].Type()
+	if op.IsComparison() {
+		t = dtype.Bool
+	}
+	return args[0].b.Emit(Node{Op: op, Type: t}, args[:len(operands)]...)
+}
+
+func values(operands []any) (args [3]Value) {
+	var like Value
+	for _, o := range operands {
+		if v, ok := o.(Value); ok {
+			like = v
+		}
+	}
+	if !like.Valid() {
+		panic("ir: no operand gives the operation a type")
+	}
+	for i, o := range operands {
+		switch o := o.(type) {
+		case Value:
+			args[i] = o
+		case float64:
+			args[i] = like.Const(o)
+		case int:
+			args[i] = like.Const(float64(o))
+		case uint64:
+			args[i] = like.b.ConstBits(like.Type(), o)
+		}
+	}
+	return args
+}
+
+// Add returns x + y.
+func Add[X, Y Operand](x X, y Y) Value { return apply(OpAdd, x, y) }
+
+// Sub returns x - y.
+func Sub[X, Y Operand](x X, y Y) Value { return apply(OpSub, x, y) }
+
+// Mul returns x * y.
+func Mul[X, Y Operand](x X, y Y) Value { return apply(OpMul, x, y) }
+
+// Div returns x / y.
+func Div[X, Y Operand](x X, y Y) Value { return apply(OpDiv, x, y) }
+
+// Min returns x < y ? x : y, so a NaN gives y.
+func Min[X, Y Operand](x X, y Y) Value { return apply(OpMin, x, y) }
+
+// Max returns x > y ? x : y, so a NaN gives y.
+func Max[X, Y Operand](x X, y Y) Value { return apply(OpMax, x, y) }
+
+// MinU returns the unsigned minimum.
+func MinU[X, Y Operand](x X, y Y) Value { return apply(OpMinU, x, y) }
+
+// MaxU returns the unsigned maximum.
+func MaxU[X, Y Operand](x X, y Y) Value { return apply(OpMaxU, x, y) }
+
+// MulHi returns the high word of the unsigned product of two I32.
+func MulHi[X, Y Operand](x X, y Y) Value { return apply(OpMulHi, x, y) }
+
+// Shl returns x << y.
+func Shl[X, Y Operand](x X, y Y) Value { return apply(OpShl, x, y) }
+
+// Shr returns x >> y, filled with zeros.
+func Shr[X, Y Operand](x X, y Y) Value { return apply(OpShr, x, y) }
+
+// Sar returns x >> y, filled with the sign.
+func Sar[X, Y Operand](x X, y Y) Value { return apply(OpSar, x, y) }
+
+// And returns x & y.
+func And[X, Y Operand](x X, y Y) Value { return apply(OpAnd, x, y) }
+
+// Or returns x | y.
+func Or[X, Y Operand](x X, y Y) Value { return apply(OpOr, x, y) }
+
+// Xor returns x ^ y.
+func Xor[X, Y Operand](x X, y Y) Value { return apply(OpXor, x, y) }
+
+// Eq returns x == y.
+func Eq[X, Y Operand](x X, y Y) Value { return apply(OpEq, x, y) }
+
+// Ne returns x != y.
+func Ne[X, Y Operand](x X, y Y) Value { return apply(OpNe, x, y) }
+
+// Lt returns x < y.
+func Lt[X, Y Operand](x X, y Y) Value { return apply(OpLt, x, y) }
+
+// Le returns x <= y.
+func Le[X, Y Operand](x X, y Y) Value { return apply(OpLe, x, y) }
+
+// LtU returns x < y, unsigned.
+func LtU[X, Y Operand](x X, y Y) Value { return apply(OpLtU, x, y) }
+
+// Gt returns x > y.
+func Gt[X, Y Operand](x X, y Y) Value { return Lt(y, x) }
+
+// Ge returns x >= y.
+func Ge[X, Y Operand](x X, y Y) Value { return Le(y, x) }
+
+// GtU returns x > y, unsigned.
+func GtU[X, Y Operand](x X, y Y) Value { return LtU(y, x) }
+
+// FMA returns x*y + z, rounded once. Negated operands are free.
+func FMA[X, Y, Z Operand](x X, y Y, z Z) Value { return apply(OpFMA, x, y, z) }
+
+// Neg returns -x.
+func Neg(x Value) Value { return apply(OpNeg, x) }
+
+// Abs returns |x|.
+func Abs(x Value) Value { return apply(OpAbs, x) }
+
+// Sqrt returns the square root of x.
+func Sqrt(x Value) Value { return apply(OpSqrt, x) }
+
+// RoundEven returns the whole number nearest x, ties to even.
+func RoundEven(x Value) Value { return apply(OpRoundEven, x) }
+
+// Floor returns x rounded down.
+func Floor(x Value) Value { return apply(OpFloor, x) }
+
+// Ceil returns x rounded up.
+func Ceil(x Value) Value { return apply(OpCeil, x) }
+
+// Trunc returns x rounded toward zero.
+func Trunc(x Value) Value { return apply(OpTrunc, x) }
+
+// Not returns the complement of x.
+func Not(x Value) Value { return apply(OpNot, x) }
+
+// Select returns cond ? x : y.
+func Select[X, Y Operand](cond Value, x X, y Y) Value { return choose(OpSelect, cond, x, y) }
+
+// Rare returns cond ? rare : common. What only rare depends on is computed only when
+// some lane needs it, at the price of a detour: cond should seldom hold.
+func Rare[X Operand](cond Value, rare X, common Value) Value {
+	return choose(OpRare, cond, rare, common)
+}
+
+// RareAll is Rare for several values that share one detour.
+func RareAll(cond Value, rare, common []Value) []Value {
+	merged := make([]Value, len(common))
+	for i := range merged {
+		merged[i] = Rare(cond, rare[i], common[i])
+	}
+	return merged
+}
+
+func choose(op Op, cond Value, branches ...any) Value {
+	args := values(branches)
+	return cond.b.Emit(Node{Op: op, Type: args[0].Type()}, cond, args[0], args[1])
+}
+
+// Convert returns x in type t; see CanConvert.
+func Convert(x Value, t dtype.Type) Value {
+	if x.Type() == t {
+		return x
+	}
+	return x.b.Emit(Node{Op: OpConvert, Type: t}, x)
+}
+
+// Bits returns the encoding of a float, as an integer of its width.
+func Bits(x Value) Value { return x.b.Emit(Node{Op: OpBitcast, Type: x.Type().Int()}, x) }
+
+// FromBits is the inverse of Bits.
+func FromBits(x Value) Value { return x.b.Emit(Node{Op: OpBitcast, Type: x.Type().Float()}, x) }
+
+// Lookup returns the entry that the low bits of index choose. The index is as wide as an entry.
+func Lookup(table *Table, index Value) Value {
+	return index.b.Emit(Node{Op: OpLookup, Type: table.Type, Table: table}, index)
+}

@@ -1,0 +1,58 @@
+// Package passes transforms programs without changing their results.
+// The builder itself merges shared terms and drops dead code, so every pass does both.
+package passes
+
+import "github.com/halfulp/halfulp/internal/ir"
+
+// Rule returns a replacement for n applied to args, or the zero Value to keep it.
+type Rule func(b *ir.Builder, n *ir.Node, args []ir.Value) ir.Value
+
+// Rewrite rebuilds p, offering each node to rule with its operands already rewritten.
+func Rewrite(p *ir.Program, rule Rule) *ir.Program {
+	b := ir.NewBuilder()
+	params := make([]ir.Value, len(p.Params))
+	for i, param := range p.Params {
+		params[i] = b.Declare(param)
+	}
+	return b.Finish(Inline(b, p, params, rule)...)
+}
+
+// Inline builds p in b, on the given arguments, and returns its results. rule may be nil.
+func Inline(b *ir.Builder, p *ir.Program, params []ir.Value, rule Rule) []ir.Value {
+	values := make([]ir.Value, len(p.Nodes))
+	var buffer [3]ir.Value
+	for id := range p.Nodes {
+		n := &p.Nodes[id]
+		args := operands(n, values, &buffer)
+		if n.Op == ir.OpParam {
+			values[id] = params[n.Imm]
+		} else if rule != nil {
+			values[id] = rule(b, n, args)
+		}
+		if !values[id].Valid() {
+			values[id] = b.Emit(*n, args...)
+		}
+	}
+	results := make([]ir.Value, len(p.Results))
+	for i, id := range p.Results {
+		results[i] = values[id]
+	}
+	return results
+}
+
+func operands(n *ir.Node, values []ir.Value, buffer *[3]ir.Value) []ir.Value {
+	for i, arg := range n.Operands() {
+		buffer[i] = values[arg]
+	}
+	return buffer[:n.Op.Arity()]
+}
+
+// Broadcast returns p with parameter i uniform wherever bit i of mask is set.
+func Broadcast(p *ir.Program, mask uint64) *ir.Program {
+	q := *p
+	q.Params = make([]ir.Param, len(p.Params))
+	for i, param := range p.Params {
+		q.Params[i] = ir.Param{Type: param.Type, Uniform: param.Uniform || mask>>i&1 != 0}
+	}
+	return &q
+}

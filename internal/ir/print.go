@@ -1,0 +1,81 @@
+package ir
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/halfulp/halfulp/internal/dtype"
+)
+
+// String lists the program, one node a line. Different programs print differently.
+func (p *Program) String() string {
+	var text strings.Builder
+	for i, param := range p.Params {
+		fmt.Fprintf(&text, "input %d %v", i, param.Type)
+		if param.Uniform {
+			text.WriteString(" uniform")
+		}
+		text.WriteByte('\n')
+	}
+	tables := p.Tables()
+	for i, table := range tables {
+		fmt.Fprintf(&text, "table t%d %v", i, table.Type)
+		for _, bits := range table.Bits {
+			text.WriteString(" " + constant(table.Type, bits))
+		}
+		text.WriteByte('\n')
+	}
+	for id, n := range p.Nodes {
+		fmt.Fprintf(&text, "v%d = %v.%v", id, n.Op, n.Type)
+		switch n.Op {
+		case OpConst:
+			text.WriteString(" " + constant(n.Type, n.Imm))
+		case OpParam:
+			fmt.Fprintf(&text, " %d", n.Imm)
+		case OpLookup:
+			fmt.Fprintf(&text, " t%d", slices.Index(tables, n.Table))
+		}
+		writeIDs(&text, n.Operands())
+	}
+	text.WriteString("return")
+	writeIDs(&text, p.Results)
+	return text.String()
+}
+
+func writeIDs(text *strings.Builder, ids []ID) {
+	for _, id := range ids {
+		fmt.Fprintf(text, " v%d", id)
+	}
+	text.WriteByte('\n')
+}
+
+func constant(t dtype.Type, bits uint64) string {
+	switch {
+	case t == dtype.F32 && !t.IsNaN(bits):
+		return fmt.Sprintf("%x", math.Float32frombits(uint32(bits)))
+	case t == dtype.F64 && !t.IsNaN(bits):
+		return fmt.Sprintf("%x", math.Float64frombits(bits))
+	}
+	return fmt.Sprintf("%#x", bits)
+}
+
+// Tables lists the program's tables in order of first use.
+func (p *Program) Tables() []*Table {
+	var tables []*Table
+	for i := range p.Nodes {
+		if t := p.Nodes[i].Table; t != nil && !slices.Contains(tables, t) {
+			tables = append(tables, t)
+		}
+	}
+	return tables
+}
+
+// Hash is a short digest of the program's text.
+func (p *Program) Hash() string {
+	sum := sha256.Sum256([]byte(p.String()))
+	return hex.EncodeToString(sum[:8])
+}

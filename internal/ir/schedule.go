@@ -1,0 +1,95 @@
+package ir
+
+import "slices"
+
+// Block is a sequence of steps in which every operand is computed before its use,
+// in the block itself or in one around it.
+type Block []Step
+
+// Step is one node, or one detour.
+type Step struct {
+	Node   ID
+	Detour *Detour // if set, Node is the detour's condition, computed already
+}
+
+// Detour stands for OpRare nodes that share a condition. A back end gives each its
+// common value and, if the condition holds in any lane, runs Body and selects.
+// What Body computes is forgotten after it: a later detour may compute it again.
+type Detour struct {
+	Body   Block
+	Merges []ID
+}
+
+// Schedule orders the program, moving what only a rare value needs into a detour.
+func (p *Program) Schedule() Block {
+	s := scheduler{p, make([]bool, len(p.Nodes)), make([]bool, len(p.Nodes))}
+	return s.block(p.Results)
+}
+
+type scheduler struct {
+	*Program
+	computed []bool // in this block or one around it
+	found    []bool // scratch for needed
+}
+
+// needed lists, in order, the nodes not yet computed that roots need on their common path.
+func (s *scheduler) needed(roots []ID) []ID {
+	var ids []ID
+	for work := slices.Clone(roots); len(work) > 0; {
+		id := work[len(work)-1]
+		work = work[:len(work)-1]
+		if s.computed[id] || s.found[id] {
+			continue
+		}
+		s.found[id] = true
+		ids = append(ids, id)
+		if n := &s.Nodes[id]; n.Op == OpRare {
+			work = append(work, n.Args[0], n.Args[2])
+		} else {
+			work = append(work, n.Operands()...)
+		}
+	}
+	for _, id := range ids {
+		s.found[id] = false
+	}
+	slices.Sort(ids)
+	return ids
+}
+
+func (s *scheduler) block(roots []ID) Block {
+	ids := s.needed(roots)
+	block := make(Block, 0, len(ids))
+	for rest := ids; len(rest) > 0; {
+		step, count := Step{Node: rest[0]}, 1
+		if n := &s.Nodes[rest[0]]; n.Op == OpRare {
+			count = s.groupSize(rest)
+			rare := make([]ID, count)
+			for i, id := range rest[:count] {
+				rare[i] = s.Nodes[id].Args[1]
+			}
+			step = Step{n.Args[0], &Detour{s.block(rare), rest[:count]}}
+		}
+		block = append(block, step)
+		for _, id := range rest[:count] {
+			s.computed[id] = true
+		}
+		rest = rest[count:]
+	}
+	for _, id := range ids {
+		s.computed[id] = false
+	}
+	return block
+}
+
+// groupSize counts the leading OpRare nodes that can share a detour: they have one
+// condition, and operands older than all of them.
+func (s *scheduler) groupSize(ids []ID) int {
+	cond := s.Nodes[ids[0]].Args[0]
+	for i, id := range ids {
+		n := &s.Nodes[id]
+		if n.Op != OpRare || n.Args[0] != cond || max(n.Args[1], n.Args[2]) >= ids[0] {
+			return i
+		}
+	}
+	return len(ids)
+}
