@@ -15,7 +15,9 @@ func (h Float16) IsFinite() bool { return h.bits&^signBit < float16Inf }
 func (h Float16) IsNormal() bool { return h.IsFinite() && h.bits&^signBit >= float16MinNormal }
 
 // IsSubnormal reports whether h is nonzero and below the normal range.
-func (h Float16) IsSubnormal() bool { return h.bits&^signBit != 0 && h.bits&^signBit < float16MinNormal }
+func (h Float16) IsSubnormal() bool {
+	return h.bits&^signBit != 0 && h.bits&^signBit < float16MinNormal
+}
 
 // Signbit reports whether the sign bit of h is set, as it is in -0.
 func (h Float16) Signbit() bool { return h.bits&signBit != 0 }
@@ -35,7 +37,9 @@ func (h BFloat16) IsFinite() bool { return h.bits&^signBit < bfloat16Inf }
 func (h BFloat16) IsNormal() bool { return h.IsFinite() && h.bits&^signBit >= bfloat16MinNormal }
 
 // IsSubnormal reports whether h is nonzero and below the normal range.
-func (h BFloat16) IsSubnormal() bool { return h.bits&^signBit != 0 && h.bits&^signBit < bfloat16MinNormal }
+func (h BFloat16) IsSubnormal() bool {
+	return h.bits&^signBit != 0 && h.bits&^signBit < bfloat16MinNormal
+}
 
 // Signbit reports whether the sign bit of h is set, as it is in -0.
 func (h BFloat16) Signbit() bool { return h.bits&signBit != 0 }

@@ -1,0 +1,176 @@
+package values
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/number"
+)
+
+const (
+	npyMagic     = "\x93NUMPY"
+	maxNPYHeader = 1 << 20
+	maxRank      = 64 // NumPy's own limit
+
+	// maxElements leaves room to count the bytes of any type in an int.
+	maxElements = math.MaxInt / 16
+)
+
+// npyCodes is NumPy's kind and size for each type that it shares with us.
+var npyCodes = map[dtype.Type]string{
+	dtype.Bool: "b1", dtype.I32: "i4", dtype.I64: "i8", dtype.F16: "f2", dtype.F32: "f4", dtype.F64: "f8",
+}
+
+// npyHeader describes the data that follows it.
+type npyHeader struct {
+	elem     npyElement
+	fortran  bool
+	shape    []int
+	elements int
+	size     int64 // of the header itself, from the start of the file
+}
+
+var (
+	// npyEntry matches the first entry of a Python dictionary whose values are
+	// strings, words or tuples.
+	npyEntry = regexp.MustCompile(`^\s*['"](\w+)['"]\s*:\s*('[^']*'|"[^"]*"|\w+|\([^()]*\))\s*(?:,|$)`)
+	npyDescr = regexp.MustCompile(`^['"]([<>=|]?)(b1|[iu][1248]|f[248])['"]$`)
+	npyList  = regexp.MustCompile(`['"]descr['"]\s*:\s*\[`)
+
+	errHeaderCut = errors.New("the file ends within its .npy header")
+)
+
+func readNPYHeader(r io.Reader) (npyHeader, error) {
+	var start [len(npyMagic) + 2]byte
+	if err := readFull(r, start[:], errHeaderCut); err != nil {
+		return npyHeader{}, err
+	}
+	major, minor := start[len(npyMagic)], start[len(npyMagic)+1]
+	if major < 1 || major > 3 || minor != 0 {
+		return npyHeader{}, fmt.Errorf(".npy version %d.%d is unknown: 1.0, 2.0 and 3.0 can be read", major, minor)
+	}
+
+	var field [4]byte
+	fieldSize := len(field)
+	if major == 1 {
+		fieldSize = 2
+	}
+	if err := readFull(r, field[:fieldSize], errHeaderCut); err != nil {
+		return npyHeader{}, err
+	}
+	length := binary.LittleEndian.Uint32(field[:])
+	if length > maxNPYHeader {
+		return npyHeader{}, fmt.Errorf("the .npy header claims %d bytes, and the limit is %d", length, maxNPYHeader)
+	}
+	text := make([]byte, length)
+	if err := readFull(r, text, errHeaderCut); err != nil {
+		return npyHeader{}, err
+	}
+
+	h, err := parseNPYHeader(string(text))
+	h.size = int64(len(start) + fieldSize + len(text))
+	return h, err
+}
+
+// readFull fills p, and returns cut if r ends too soon.
+func readFull(r io.Reader, p []byte, cut error) error {
+	_, err := io.ReadFull(r, p)
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return cut
+	}
+	return err
+}
+
+func parseNPYHeader(text string) (h npyHeader, err error) {
+	if npyList.MatchString(text) {
+		return h, errors.New("a structured .npy array cannot be read: save one of its fields")
+	}
+	entries := parseDictionary(text)
+	descr, order, shape := entries["descr"], entries["fortran_order"], entries["shape"]
+	if len(entries) != 3 || descr == "" || order != "True" && order != "False" || !strings.HasPrefix(shape, "(") {
+		return h, errors.New("the .npy header is not a dictionary of descr, fortran_order and shape")
+	}
+	h.fortran = order == "True"
+
+	match := npyDescr.FindStringSubmatch(descr)
+	if match == nil {
+		return h, fmt.Errorf(".npy type %s cannot be read: save bools, integers, float16, float32 or float64",
+			number.Quote(strings.Trim(descr, `'"`)))
+	}
+	h.elem = newNPYElement(match[1], match[2])
+	h.shape, h.elements, err = parseShape(shape)
+	return h, err
+}
+
+// parseDictionary returns the source text of each value, or nil for bad syntax.
+func parseDictionary(text string) map[string]string {
+	text, opened := strings.CutPrefix(strings.TrimSpace(text), "{")
+	text, closed := strings.CutSuffix(text, "}")
+	if !opened || !closed {
+		return nil
+	}
+	entries := map[string]string{}
+	for text = strings.TrimSpace(text); text != ""; {
+		match := npyEntry.FindStringSubmatch(text)
+		if match == nil || entries[match[1]] != "" {
+			return nil
+		}
+		entries[match[1]], text = match[2], text[len(match[0]):]
+	}
+	return entries
+}
+
+func parseShape(tuple string) (shape []int, elements int, err error) {
+	inside := strings.TrimSpace(tuple[1 : len(tuple)-1])
+	if inside == "" {
+		return nil, 1, nil
+	}
+	if inside = strings.TrimSuffix(inside, ","); strings.Count(inside, ",") >= maxRank {
+		return nil, 0, fmt.Errorf("the .npy array has more than %d axes", maxRank)
+	}
+	// An empty axis must not hide others whose product overflows.
+	elements, room := 1, uint64(maxElements)
+	for field := range strings.SplitSeq(inside, ",") {
+		// Python 2 wrote an L after long integers.
+		length, err := strconv.ParseUint(strings.TrimSuffix(strings.TrimSpace(field), "L"), 10, 64)
+		if errors.Is(err, strconv.ErrSyntax) {
+			return nil, 0, fmt.Errorf("the .npy shape %s is not a tuple of lengths", number.Quote(tuple))
+		}
+		if length > room {
+			return nil, 0, fmt.Errorf("the .npy shape %s is too large", number.Quote(tuple))
+		}
+		room /= max(length, 1)
+		elements *= int(length)
+		shape = append(shape, int(length))
+	}
+	return shape, elements, nil
+}
+
+// appendNPYHeader appends a version 1.0 header, which holds any shape up to maxRank.
+func appendNPYHeader(dst []byte, t dtype.Type, shape []int) []byte {
+	order := "<"
+	if t.Size() == 1 {
+		order = "|"
+	}
+	lengths := make([]string, len(shape))
+	for axis, length := range shape {
+		lengths[axis] = strconv.Itoa(length)
+	}
+	tuple := strings.Join(lengths, ", ")
+	if len(shape) == 1 {
+		tuple += ","
+	}
+	text := fmt.Sprintf("{'descr': '%s%s', 'fortran_order': False, 'shape': (%s), }", order, npyCodes[t], tuple)
+
+	const start, alignment = npyMagic + "\x01\x00", 64
+	text += strings.Repeat(" ", alignment-1-(len(start)+2+len(text))%alignment) + "\n"
+	dst = binary.LittleEndian.AppendUint16(append(dst, start...), uint16(len(text)))
+	return append(dst, text...)
+}

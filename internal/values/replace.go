@@ -1,0 +1,88 @@
+package values
+
+import (
+	"crypto/rand"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// replaceFile has write fill a new file, which takes the place of path only
+// when it is complete. Devices and pipes cannot be replaced, and are written to.
+func replaceFile(path string, write func(io.Writer) error) error {
+	old, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return writeAndRename(followLinks(path), nil, write)
+	} else if err != nil {
+		return err
+	}
+	// Replacing the file behind /dev/stdout would lose what it already holds.
+	if stdout, err := os.Stdout.Stat(); err == nil && os.SameFile(old, stdout) {
+		return write(os.Stdout)
+	}
+
+	// Opening also refuses a read-only file, which renaming would not.
+	f, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	if !old.Mode().IsRegular() {
+		return closeAfter(f, write(f))
+	}
+	if err := f.Close(); err != nil {
+		return err
+	}
+	return writeAndRename(followLinks(path), old, write)
+}
+
+// writeAndRename keeps the permissions of old, if there is one.
+func writeAndRename(path string, old fs.FileInfo, write func(io.Writer) error) error {
+	dir, _ := filepath.Split(path)
+	f, err := os.OpenFile(dir+".halfulp-"+rand.Text(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	if old != nil {
+		err = f.Chmod(old.Mode().Perm())
+	}
+	if err == nil {
+		err = write(f)
+	}
+	if err == nil {
+		err = f.Sync()
+	}
+	if err = closeAfter(f, err); err == nil {
+		err = os.Rename(f.Name(), path)
+	}
+	if err != nil {
+		_ = os.Remove(f.Name()) // the first error is the one to report
+	}
+	return err
+}
+
+// followLinks returns the name that path leads to, which need not exist yet.
+func followLinks(path string) string {
+	const maxLinks = 255
+	for range maxLinks {
+		target, err := os.Readlink(path)
+		if err != nil {
+			break
+		}
+		if !filepath.IsAbs(target) {
+			dir, _ := filepath.Split(path)
+			target = dir + target // Join would resolve .. without regard to links
+		}
+		path = target
+	}
+	return path
+}
+
+// closeAfter closes f, and returns err or else the error of closing.
+func closeAfter(f *os.File, err error) error {
+	if closeErr := f.Close(); err == nil {
+		return closeErr
+	}
+	return err
+}
