@@ -1,0 +1,156 @@
+package ptx
+
+import (
+	"fmt"
+
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/ir"
+)
+
+// lane prints a program for one set of inputs, wherever those came from.
+type lane struct {
+	*writer
+	*ir.Program
+	params []register
+	values []register // by node
+}
+
+// evaluate prints p on params, and returns the register of each node outside its detours.
+func (w *writer) evaluate(p *ir.Program, params []register) []register {
+	l := lane{w, p, params, make([]register, len(p.Nodes))}
+	l.block(p.Schedule())
+	return l.values
+}
+
+func (l *lane) block(b ir.Block) {
+	for _, step := range b {
+		if step.Detour != nil {
+			l.detour(l.values[step.Node], step.Detour)
+		} else {
+			l.values[step.Node] = l.node(&l.Nodes[step.Node])
+		}
+	}
+}
+
+func (l *lane) detour(cond register, d *ir.Detour) {
+	for _, id := range d.Merges {
+		n := &l.Nodes[id]
+		l.values[id] = l.value(n.Type, "mov"+untyped(n.Type), l.values[n.Args[2]])
+	}
+	rejoin := l.newLabel("rejoin")
+	l.emit("@!%s bra %s", cond, rejoin)
+	l.block(d.Body)
+	for _, id := range d.Merges {
+		n := &l.Nodes[id]
+		l.emit("mov%s %s, %s", untyped(n.Type), l.values[id], l.values[n.Args[1]])
+	}
+	l.place(rejoin)
+}
+
+// An explicit .rn keeps the assembler from contracting a product with a sum.
+var floatInstructions = map[ir.Op]string{
+	ir.OpAdd: "add.rn", ir.OpSub: "sub.rn", ir.OpMul: "mul.rn", ir.OpDiv: "div.rn",
+	ir.OpNeg: "neg", ir.OpAbs: "abs", ir.OpFMA: "fma.rn", ir.OpSqrt: "sqrt.rn",
+	ir.OpEq: "setp.eq", ir.OpNe: "setp.neu", ir.OpLt: "setp.lt", ir.OpLe: "setp.le",
+}
+
+var roundings = map[ir.Op]string{
+	ir.OpRoundEven: "cvt.rni", ir.OpFloor: "cvt.rmi", ir.OpCeil: "cvt.rpi", ir.OpTrunc: "cvt.rzi",
+}
+
+var intInstructions = map[ir.Op]struct {
+	name   string
+	suffix func(dtype.Type) string
+}{
+	ir.OpAdd: {"add", typed}, ir.OpSub: {"sub", typed}, ir.OpMul: {"mul.lo", typed},
+	ir.OpNeg: {"neg", typed}, ir.OpAbs: {"abs", typed},
+	ir.OpMin: {"min", typed}, ir.OpMax: {"max", typed},
+	ir.OpMinU: {"min", unsigned}, ir.OpMaxU: {"max", unsigned}, ir.OpMulHi: {"mul.hi", unsigned},
+	ir.OpShl: {"shl", untyped}, ir.OpShr: {"shr", unsigned}, ir.OpSar: {"shr", typed},
+	ir.OpAnd: {"and", untyped}, ir.OpOr: {"or", untyped}, ir.OpXor: {"xor", untyped}, ir.OpNot: {"not", untyped},
+	ir.OpEq: {"setp.eq", typed}, ir.OpNe: {"setp.ne", typed},
+	ir.OpLt: {"setp.lt", typed}, ir.OpLe: {"setp.le", typed}, ir.OpLtU: {"setp.lt", unsigned},
+}
+
+func (l *lane) node(n *ir.Node) register {
+	args := make([]any, n.Op.Arity())
+	for i, id := range n.Operands() {
+		args[i] = l.values[id]
+	}
+	first := l.values[n.Args[0]]
+	switch n.Op {
+	case ir.OpConst:
+		return l.constant(n.Type, n.Imm)
+	case ir.OpParam:
+		return l.params[n.Imm]
+	case ir.OpBitcast:
+		return first
+	case ir.OpSelect:
+		return l.value(n.Type, "selp"+untyped(n.Type), args[1], args[2], first)
+	case ir.OpConvert:
+		return l.convert(first, l.TypeOf(n.Args[0]), n.Type)
+	case ir.OpLookup:
+		return l.lookup(n.Table, first)
+	}
+	if t := l.TypeOf(n.Args[0]); t.IsFloat() {
+		return l.floatOp(n, t, args)
+	}
+	return l.intOp(n, l.TypeOf(n.Args[0]), args)
+}
+
+func (w *writer) constant(t dtype.Type, bits uint64) register {
+	if t == dtype.Bool {
+		return w.value(t, "setp.ne.u32", bits, 0)
+	}
+	return w.value(t, "mov"+untyped(t), fmt.Sprintf("%#x", bits))
+}
+
+func (w *writer) floatOp(n *ir.Node, t dtype.Type, args []any) register {
+	if name, ok := floatInstructions[n.Op]; ok {
+		return w.value(n.Type, name+typed(t), args...)
+	}
+	if name, ok := roundings[n.Op]; ok {
+		return w.value(t, name+typed(t)+typed(t), args...)
+	}
+	// PTX's own min and max treat NaN and the zeros differently.
+	var test string
+	switch n.Op {
+	case ir.OpMin:
+		test = "setp.lt"
+	case ir.OpMax:
+		test = "setp.gt"
+	default:
+		panic(fmt.Sprintf("ptx: %v on %v is undefined", n.Op, t))
+	}
+	return w.value(t, "selp"+untyped(t), args[0], args[1], w.value(dtype.Bool, test+typed(t), args...))
+}
+
+func (w *writer) intOp(n *ir.Node, t dtype.Type, args []any) register {
+	switch n.Op {
+	case ir.OpDiv:
+		// PTX leaves x/0 and the overflow of x/-1 open. Both are x*y here.
+		quotient := w.value(t, "div"+typed(t), args...)
+		isOpen := w.value(dtype.Bool, "setp.le"+unsigned(t), w.value(t, "add"+typed(t), args[1], 1), 1)
+		return w.value(t, "selp"+untyped(t), w.value(t, "mul.lo"+typed(t), args...), quotient, isOpen)
+	case ir.OpShl, ir.OpShr, ir.OpSar:
+		// PTX clamps a count to the width, as the IR does, but reads only 32 bits of it.
+		if t == dtype.I64 {
+			args[1] = w.value(dtype.I32, "cvt.u32.u64", w.value(t, "min.u64", args[1], 64))
+		}
+	}
+	instruction, ok := intInstructions[n.Op]
+	if !ok {
+		panic(fmt.Sprintf("ptx: %v on %v is undefined", n.Op, t))
+	}
+	return w.value(n.Type, instruction.name+instruction.suffix(t), args...)
+}
+
+func (w *writer) lookup(table *ir.Table, index register) register {
+	t := table.Type
+	if t.Size() == 8 {
+		index = w.value(dtype.I32, "cvt.u32.u64", index)
+	}
+	index = w.value(dtype.I32, "and.b32", index, len(table.Bits)-1)
+	address := w.value(dtype.I64, "mad.wide.u32", index, t.Size(), w.value(dtype.I64, "mov.u64", w.table(table)))
+	return w.value(t, "ld.global.nc"+untyped(t), "["+address+"]")
+}

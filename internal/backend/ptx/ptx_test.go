@@ -1,0 +1,119 @@
+package ptx
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/ir"
+	"github.com/halfulp/halfulp/internal/ir/irtest"
+)
+
+// These tests show that the text is valid PTX. Package cuda runs it.
+
+func compile(t *testing.T, p *ir.Program, o Options) *Module {
+	t.Helper()
+	m, err := Compile(p, o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
+
+// assemble joins the programs into one module, since ptxas is slow to start.
+func assemble(t *testing.T, programs map[string]*ir.Program, o Options) {
+	t.Helper()
+	ptxas, err := exec.LookPath("ptxas")
+	if err != nil {
+		if os.Getenv("CI") == "true" || slices.Contains(strings.Split(os.Getenv("HALFULP_REQUIRE"), ","), "ptxas") {
+			t.Fatal(err)
+		}
+		t.Skip("ptxas is not on PATH")
+	}
+	var joined strings.Builder
+	for i, name := range slices.Sorted(maps.Keys(programs)) {
+		header, kernel, _ := strings.Cut(compile(t, programs[name], o).Text, "\n\n")
+		if i == 0 {
+			joined.WriteString(header + "\n")
+		}
+		joined.WriteString(strings.ReplaceAll(kernel, "halfulp_", strings.ReplaceAll(name, ".", "_")+"_"))
+	}
+	source := filepath.Join(t.TempDir(), "kernels.ptx")
+	if err := os.WriteFile(source, []byte(joined.String()), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	command := exec.Command(ptxas, "-O0", "--warning-as-error", fmt.Sprint("-arch=sm_", o.SM), "-o", source+".cubin", source)
+	if output, err := command.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%.3000s", err, output)
+	}
+	t.Logf("assembled %d kernels for sm_%d", len(programs), o.SM)
+}
+
+func TestPrimitivesAssemble(t *testing.T) {
+	primitives := irtest.Primitives()
+	assemble(t, primitives, Options{SM: 90})
+	// Only conversions depend on the target.
+	maps.DeleteFunc(primitives, func(name string, _ *ir.Program) bool { return !strings.HasPrefix(name, "convert") })
+	assemble(t, primitives, Options{SM: 75})
+}
+
+func TestRandomProgramsAssemble(t *testing.T) {
+	programs := map[string]*ir.Program{}
+	for seed := range uint64(4) {
+		programs[fmt.Sprint("seed", seed)] = irtest.Random(seed, 120)
+	}
+	assemble(t, programs, Options{SM: 75})
+	assemble(t, programs, Options{SM: 90, Threads: 256, Vectors: 2})
+}
+
+func TestEveryTypeMovesSixteenBytesAtOnce(t *testing.T) {
+	programs := map[string]*ir.Program{}
+	for typ := dtype.Bool; typ <= dtype.F64; typ++ {
+		b := ir.NewBuilder()
+		p := b.Finish(b.Param(typ), b.Declare(ir.Param{Type: typ, Uniform: true}))
+		programs["copy."+typ.String()] = p
+		access := ".global.v4.b32"
+		if typ.Size() == 8 {
+			access = ".global.v2.b64"
+		}
+		if text := compile(t, p, Options{}).Text; strings.Count(text, "ld"+access) != 1 || strings.Count(text, "st"+access) != 2 {
+			t.Errorf("%v: want one load and two stores of %s in\n%s", typ, access, text)
+		}
+	}
+	assemble(t, programs, Options{SM: 80})
+}
+
+func TestRarePathIsPrintedOnce(t *testing.T) {
+	b := ir.NewBuilder()
+	x := b.Param(dtype.F32)
+	text := compile(t, b.Finish(ir.Rare(ir.Gt(x, 80), ir.Sqrt(x), ir.Mul(x, x))), Options{Vectors: 2}).Text
+	if rare, common := strings.Count(text, "sqrt.rn"), strings.Count(text, "mul.rn"); rare != 1 || common != 8+1 {
+		t.Errorf("%d rare and %d common paths, want 1 and 9, in\n%s", rare, common, text)
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	b := ir.NewBuilder()
+	x := b.Param(dtype.F32)
+	tests := []struct {
+		want    string
+		results int
+		options Options
+	}{
+		{"compute capability 7.0 is too old", 1, Options{SM: 70}},
+		{"cannot have 2048 threads", 1, Options{Threads: 2048}},
+		{"at most 511 inputs and results, not 512", 511, Options{}},
+	}
+	for _, tt := range tests {
+		_, err := Compile(b.Finish(slices.Repeat([]ir.Value{x}, tt.results)...), tt.options)
+		if err == nil || !strings.Contains(err.Error(), tt.want) {
+			t.Errorf("got %v, want %q", err, tt.want)
+		}
+	}
+}

@@ -1,0 +1,91 @@
+package cuda
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/halfulp/halfulp/internal/backend/ptx"
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/ir"
+)
+
+// unavailable skips the test, or fails it on a machine that is declared to have a GPU.
+func unavailable(t testing.TB, reason any) {
+	t.Helper()
+	if slices.Contains(strings.Split(os.Getenv("HALFULP_REQUIRE"), ","), "cuda") {
+		t.Fatal(reason)
+	}
+	t.Skip(reason)
+}
+
+func open(t testing.TB) *Device {
+	t.Helper()
+	d, err := Open(0)
+	if err != nil {
+		unavailable(t, err)
+	}
+	t.Cleanup(func() { must(t, d.Close()) })
+	return d
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func wantError(t *testing.T, err error, text string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), text) || strings.Contains(err.Error(), "\n") {
+		t.Errorf("got error %v, want one line with %q", err, text)
+	}
+}
+
+// load does not optimise p, so that every operation reaches the GPU.
+func load(t testing.TB, d *Device, p *ir.Program, options ptx.Options) *Kernel {
+	t.Helper()
+	if options.SM == 0 {
+		options.SM = d.sm
+	}
+	k, err := d.load(p, options)
+	must(t, err)
+	return k
+}
+
+func alloc(t testing.TB, d *Device, typ dtype.Type, n int) Slice {
+	t.Helper()
+	s, err := d.Alloc(typ, n)
+	must(t, err)
+	return s
+}
+
+func upload(t testing.TB, d *Device, host dtype.Slice) Slice {
+	t.Helper()
+	s := alloc(t, d, host.Type, host.Len)
+	must(t, d.Upload(s, host))
+	return s
+}
+
+func download(t testing.TB, d *Device, s Slice) dtype.Slice {
+	t.Helper()
+	host := dtype.Make(s.Type(), s.Len())
+	must(t, d.Download(host, s))
+	return host
+}
+
+// step builds a program that changes nearly every element of a type, so that computing
+// one twice in place shows. About one number in a hundred takes a rare path.
+func step(typ dtype.Type) *ir.Program {
+	b := ir.NewBuilder()
+	x := b.Param(typ)
+	if typ == dtype.Bool {
+		return b.Finish(ir.Not(x))
+	}
+	if typ.IsHalf() {
+		x = ir.Convert(x, dtype.F32)
+	}
+	return b.Finish(ir.Convert(ir.Rare(ir.Eq(x, 2), ir.Mul(x, x), ir.Sub(1, ir.Add(x, x))), typ))
+}
