@@ -1,0 +1,67 @@
+package judge
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/oracle"
+)
+
+// standIns are near enough to right, in the narrow types, to give the judge its usual work.
+var standIns = map[string]func(a oracle.Args) float64{
+	"exp": func(a oracle.Args) float64 { return math.Exp(a[0]) },
+	"log": func(a oracle.Args) float64 { return math.Log(a[0]) },
+	"pow": func(a oracle.Args) float64 { return math.Pow(a[0], a[1]) },
+	"add": func(a oracle.Args) float64 { return a[0] + a[1] },
+	"fma": func(a oracle.Args) float64 { return math.FMA(a[0], a[1], a[2]) },
+}
+
+// benchmark reports the judge's time on one core, less the candidates' own, over the first chunks.
+func benchmark(b *testing.B, name string, t dtype.Type, inputs Inputs, candidates, chunks int) {
+	f := lookup(b, name)
+	var spent atomic.Int64
+	var shared dtype.Slice
+	compute := elementwise(f, func(in oracle.Input, _ int) uint64 { return oracle.Encode(t, standIns[name](f.Decode(t, in))) })
+	timed := func(impl Impl) Candidate {
+		return Candidate{Bound: Bound{MaxULP: 4}, Impl: func(results, args []dtype.Slice) error {
+			defer func(start time.Time) { spent.Add(int64(time.Since(start))) }(time.Now())
+			return impl(results, args)
+		}}
+	}
+	first := timed(func(results, args []dtype.Slice) error { shared = results[0]; return compute(results, args) })
+	other := timed(func(results, _ []dtype.Slice) error { copy(results[0].Bytes(), shared.Bytes()); return nil })
+	all := append([]Candidate{first}, slices.Repeat([]Candidate{other}, candidates-1)...)
+	var judged uint64
+	for b.Loop() {
+		plan, err := NewPlan(Job{Function: f, Type: t, Inputs: inputs, Candidates: all, Workers: 1})
+		if err != nil {
+			b.Fatal(err)
+		}
+		judged += runChunks(b, plan, 0, chunks)[0].Inputs
+	}
+	b.ReportMetric(float64(int64(b.Elapsed())-spent.Load())/float64(judged), "ns/input")
+}
+
+func BenchmarkSweep(b *testing.B) {
+	for _, c := range []struct {
+		name string
+		t    dtype.Type
+	}{{"exp", dtype.F32}, {"log", dtype.F32}, {"pow", dtype.F16}, {"pow", dtype.BF16}, {"add", dtype.F16}} {
+		for _, candidates := range []int{1, 3} {
+			b.Run(fmt.Sprintf("%s/%v/%d", c.name, c.t, candidates), func(b *testing.B) {
+				benchmark(b, c.name, c.t, Exhaustive{}, candidates, 256)
+			})
+		}
+	}
+}
+
+func BenchmarkSample(b *testing.B) {
+	for _, name := range []string{"exp", "log", "pow", "fma"} {
+		b.Run(name+"/f64", func(b *testing.B) { benchmark(b, name, dtype.F64, Sampled{}, 1, DefaultSamples/ChunkLen) })
+	}
+}

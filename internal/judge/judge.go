@@ -1,0 +1,197 @@
+// Package judge measures implementations of a function against the oracle.
+//
+// A Job names the function, the inputs and the candidates, each with its own Bound. One pass of
+// the oracle serves them all. The inputs are cut into numbered chunks whose reports merge in any
+// order, so results do not depend on the number of workers, and a Plan can be run in parts.
+package judge
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/oracle"
+)
+
+// Impl fills results from args, which it must not change. All slices have one length,
+// at most ChunkLen. It is called from several goroutines at once.
+type Impl func(results, args []dtype.Slice) error
+
+// ChunkLen is the number of inputs in a full chunk.
+const ChunkLen = 1 << 16
+
+// Candidate is an implementation and what it promises.
+type Candidate struct {
+	Name  string
+	Impl  Impl
+	Bound Bound
+}
+
+// Job says what to judge.
+type Job struct {
+	Function   *oracle.Function
+	Type       dtype.Type
+	Inputs     Inputs
+	Candidates []Candidate
+
+	// Digest asks for Report.Digest, which about doubles the cost of a sweep.
+	Digest bool
+	// Workers is the number of goroutines; 0 means one for each core.
+	Workers int
+	// Progress, if set, is called after each chunk with counts of inputs, never twice at once.
+	Progress func(done, total uint64)
+}
+
+// Run judges the whole job and returns a report for each candidate.
+func Run(ctx context.Context, job Job) ([]Report, error) {
+	plan, err := NewPlan(job)
+	if err != nil {
+		return nil, err
+	}
+	chunks := make([]int, plan.Chunks())
+	for i := range chunks {
+		chunks[i] = i
+	}
+	reports, err := plan.Run(ctx, chunks)
+	if err != nil {
+		return nil, err
+	}
+	if err := plan.Search(ctx, reports); err != nil {
+		return nil, err
+	}
+	return reports, nil
+}
+
+// Plan is a job cut into chunks. The same function, type and inputs always give the same chunks.
+type Plan struct {
+	job    Job
+	source source
+}
+
+// NewPlan checks a job and cuts it into chunks.
+func NewPlan(job Job) (*Plan, error) {
+	switch {
+	case job.Function == nil || job.Inputs == nil || len(job.Candidates) == 0:
+		return nil, errors.New("a job needs a function, inputs and a candidate")
+	case !job.Type.IsFloat():
+		return nil, fmt.Errorf("cannot judge %s in %v: use f16, bf16, f32 or f64", job.Function.Name, job.Type)
+	}
+	for _, c := range job.Candidates {
+		if c.Impl == nil {
+			return nil, fmt.Errorf("candidate %q has no implementation", c.Name)
+		}
+		if !(c.Bound.MaxULP >= 0) {
+			return nil, fmt.Errorf("candidate %q: %v is no limit on an error", c.Name, c.Bound.MaxULP)
+		}
+	}
+	source, err := job.Inputs.open(job.Function, job.Type)
+	if err != nil {
+		return nil, fmt.Errorf("%s in %v: %w", job.Function.Name, job.Type, err)
+	}
+	return &Plan{job, source}, nil
+}
+
+// Len is the number of inputs in all chunks.
+func (p *Plan) Len() uint64 { return p.source.len() }
+
+// Chunks is the number of chunks, which count from 0.
+func (p *Plan) Chunks() int { return int((p.Len() + ChunkLen - 1) / ChunkLen) }
+
+// Exhaustive reports whether the chunks hold every input within the job's ranges.
+func (p *Plan) Exhaustive() bool { _, ok := p.source.(*grid); return ok }
+
+// locate returns the inputs of a chunk. Successive chunks lie far apart, so that the worst
+// error is soon nearly known, and any share of the chunks costs about the same.
+func (p *Plan) locate(chunk int) (start uint64, n int) {
+	const prime = 2654435761 // larger than any count of chunks, so this is a permutation
+	start = uint64(chunk) * prime % uint64(p.Chunks()) * ChunkLen
+	return start, int(min(p.Len()-start, ChunkLen))
+}
+
+// Run judges the given chunks. Reports of different chunks can be merged.
+func (p *Plan) Run(ctx context.Context, chunks []int) ([]Report, error) {
+	var done, total uint64
+	for _, chunk := range chunks {
+		if chunk < 0 || chunk >= p.Chunks() {
+			return nil, fmt.Errorf("there is no chunk %d among %d", chunk, p.Chunks())
+		}
+		_, n := p.locate(chunk)
+		total += uint64(n)
+	}
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+
+	var mu sync.Mutex // guards chunks, reports and done
+	reports := make([]Report, len(p.job.Candidates))
+	// exchange merges what w has found, and hands it the next chunk and the worst errors so far.
+	exchange := func(w *worker, judged int) (chunk int, ok bool) {
+		mu.Lock()
+		defer mu.Unlock()
+		for i := range reports {
+			reports[i].Merge(&w.trials[i].report)
+			w.trials[i].reset(reports[i].Worst.Error)
+		}
+		if done += uint64(judged); judged > 0 && p.job.Progress != nil {
+			p.job.Progress(done, total)
+		}
+		if len(chunks) == 0 || ctx.Err() != nil {
+			return 0, false
+		}
+		chunk, chunks = chunks[0], chunks[1:]
+		return chunk, true
+	}
+	workers := p.job.Workers
+	if workers <= 0 {
+		workers = runtime.GOMAXPROCS(0)
+	}
+	var group sync.WaitGroup
+	for range min(workers, len(chunks)) {
+		group.Go(func() {
+			w := newWorker(p.job, int(min(p.Len(), ChunkLen)))
+			for chunk, ok := exchange(w, 0); ok; {
+				start, n := p.locate(chunk)
+				if err := w.judge(p.source, start, n); err != nil {
+					stop(err)
+					return
+				}
+				chunk, ok = exchange(w, n)
+			}
+		})
+	}
+	group.Wait()
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	return reports, nil
+}
+
+// Search tries inputs around each candidate's worst, and adds what it finds to that candidate's
+// report, though not to its digest. It does nothing unless the inputs are a sample.
+func (p *Plan) Search(ctx context.Context, reports []Report) error {
+	s, ok := p.source.(*sample)
+	if !ok {
+		return nil
+	}
+	const rounds = 4
+	n := int(min(s.n/(8*rounds), 4096))
+	for i := range reports {
+		job := p.job
+		job.Candidates, job.Digest = slices.Clone(job.Candidates[i:i+1]), false
+		w := newWorker(job, n)
+		for round := 0; round < rounds && n > 0 && reports[i].Worst.Error > 0; round++ {
+			if ctx.Err() != nil {
+				return context.Cause(ctx)
+			}
+			w.trials[0].reset(0)
+			if err := w.judge(s.around(reports[i].Worst.Input, round, n), 0, n); err != nil {
+				return err
+			}
+			reports[i].Merge(&w.trials[0].report)
+		}
+	}
+	return nil
+}

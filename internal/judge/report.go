@@ -1,0 +1,115 @@
+package judge
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/oracle"
+)
+
+// Case is one result of one input. Values are encodings.
+type Case struct {
+	Input     oracle.Input
+	Result    int // which of the function's results, counted from 0
+	Got, Want uint64
+	Error     float64 // in ULP
+	Fault     Fault
+}
+
+// Describe spells out a case of f in type t on one line.
+func (c Case) Describe(f *oracle.Function, t dtype.Type) string {
+	args := make([]string, len(f.Args))
+	for i, kind := range f.Args {
+		args[i] = format(kind.In(t), c.Input[i])
+	}
+	call, out := f.Name+"("+strings.Join(args, ", ")+")", f.Results[c.Result].Kind.In(t)
+	if len(f.Results) > 1 {
+		call += fmt.Sprintf("[%d]", c.Result)
+	}
+	return fmt.Sprintf("%v %s = %s, want %s: %.6g ULP, %v", t, call, format(out, c.Got), format(out, c.Want), c.Error, c.Fault)
+}
+
+func format(t dtype.Type, bits uint64) string {
+	if t.IsFloat() {
+		return fmt.Sprintf("%x", oracle.Decode(t, bits))
+	}
+	return fmt.Sprintf("%.0f", oracle.Decode(t, bits))
+}
+
+// compareCases orders cases by their inputs' encodings, which owe nothing to the order of work.
+func compareCases(a, b Case) int {
+	return cmp.Or(slices.Compare(a.Input[:], b.Input[:]), cmp.Compare(a.Result, b.Result), cmp.Compare(a.Got, b.Got))
+}
+
+const (
+	// ExamplesPerFault limits Report.Examples.
+	ExamplesPerFault = 4
+	// Negligible is the error, in ULP, below which a sweep does not look for the worst.
+	Negligible = 0x1p-8
+)
+
+// Report is what was found of one candidate. The zero Report has seen no input.
+type Report struct {
+	Inputs uint64
+	// Results counts each result of each input; the counts below are out of it.
+	Results          uint64
+	CorrectlyRounded uint64
+	Violations       uint64
+
+	// Worst has the largest error, at the lowest input. It is the zero Case if no error was found.
+	Worst Case
+	// Examples holds, for each fault, the violations with the lowest inputs.
+	Examples []Case
+	// Digest sums a hash of each input with its results, all NaN results taken as one.
+	// It is 0 unless the job asked for it.
+	Digest uint64
+}
+
+// Passed reports whether no result violated the bound.
+func (r *Report) Passed() bool { return r.Violations == 0 }
+
+// Merge adds the findings of other to r. The order of merging does not matter.
+func (r *Report) Merge(other *Report) {
+	r.Inputs += other.Inputs
+	r.Results += other.Results
+	r.CorrectlyRounded += other.CorrectlyRounded
+	r.Violations += other.Violations
+	r.Digest += other.Digest
+	r.noteError(other.Worst)
+	for _, c := range other.Examples {
+		r.noteExample(c)
+	}
+}
+
+func (r *Report) noteError(c Case) {
+	if c.Error > r.Worst.Error || c.Error == r.Worst.Error && c.Error > 0 && compareCases(c, r.Worst) < 0 {
+		r.Worst = c
+	}
+}
+
+// noteExample keeps the examples sorted by fault, then by input.
+func (r *Report) noteExample(c Case) {
+	start := 0
+	for start < len(r.Examples) && r.Examples[start].Fault < c.Fault {
+		start++
+	}
+	end := start
+	for end < len(r.Examples) && r.Examples[end].Fault == c.Fault {
+		end++
+	}
+	full := end-start == ExamplesPerFault
+	if full && compareCases(c, r.Examples[end-1]) >= 0 {
+		return
+	}
+	at, known := slices.BinarySearchFunc(r.Examples[start:end], c, compareCases)
+	if known {
+		return
+	}
+	if full {
+		r.Examples = slices.Delete(r.Examples, end-1, end)
+	}
+	r.Examples = slices.Insert(r.Examples, start+at, c)
+}

@@ -1,0 +1,155 @@
+package judge
+
+import (
+	"bytes"
+
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/oracle"
+)
+
+// sweep judges one row of a grid by the oracle's positions. A result goes on to Eval only if
+// its position leaves its verdict in doubt, or it may be the worst.
+func (w *worker) sweep(first oracle.Input, offset, n int) {
+	last := len(w.args) - 1
+	for result := range w.f.Results {
+		if result == len(w.sweepers) {
+			w.sweepers = append(w.sweepers, w.f.Sweeper(w.t, result))
+		}
+		w.sweepers[result].Sweep(w.f.Decode(w.t, first), first[last], n, func(b *oracle.Block) {
+			for i := range w.trials {
+				s := sieve{w, &w.trials[i], b, result, offset + int(b.First-first[last])}
+				s.run()
+			}
+		})
+	}
+}
+
+// sieve judges one candidate's results in one block.
+type sieve struct {
+	w      *worker
+	trial  *trial
+	block  *oracle.Block
+	result int
+	offset int // of the block in the chunk
+}
+
+func (s *sieve) run() {
+	got := s.trial.results[s.result].Sub(s.offset, s.offset+s.block.Len)
+	switch {
+	case s.matchesRun(got):
+		s.trial.report.CorrectlyRounded += uint64(got.Len)
+	case got.Type.Size() == 1:
+		sift(s, got.Type, dtype.View[uint8](got))
+	case got.Type.Size() == 2:
+		sift(s, got.Type, dtype.View[uint16](got))
+	default:
+		sift(s, got.Type, dtype.View[uint32](got))
+	}
+}
+
+// matchesRun reports whether the block is a run and got is right throughout.
+func (s *sieve) matchesRun(got dtype.Slice) bool {
+	raw, size := got.Bytes(), got.Type.Size()
+	switch s.block.Shape {
+	case oracle.Constant:
+		return got.Type.Same(got.Bits(0), s.block.Bits) && bytes.Equal(raw[size:], raw[:len(raw)-size])
+	case oracle.Identity:
+		return bytes.Equal(raw, s.w.args[len(s.w.args)-1].Sub(s.offset, s.offset+got.Len).Bytes())
+	default:
+		return false
+	}
+}
+
+// dull returns the distance below which a result neither violates the bound nor is the worst.
+func (s *sieve) dull(t dtype.Type) oracle.Position {
+	if !t.IsFloat() {
+		return 1
+	}
+	worst := max(s.trial.known, s.trial.report.Worst.Error, Negligible)
+	const evalError = oracle.Step >> 19
+	return oracle.Position(min(worst, s.trial.Bound.safe(), oracle.Margin-1)*float64(oracle.Step)) - s.block.Tolerance - evalError
+}
+
+func sift[E encoding](s *sieve, t dtype.Type, got []E) {
+	positions, report := s.block.Positions(), &s.trial.report
+	for i := 0; i < len(got); {
+		dull := s.dull(t)
+		plain := dull
+		if !s.block.Inside {
+			plain = min(dull, oracle.Step-s.block.Tolerance)
+		}
+		for i < len(got) {
+			n, wrong := skim(got[i:], positions[i:], plain)
+			i += n
+			nans := skimNaNs(got[i:], positions[i:], t)
+			i += nans
+			report.CorrectlyRounded += uint64(n - wrong + nans)
+			if nans > 0 || i == len(got) {
+				continue
+			}
+			i++
+			if !s.isDull(t, uint64(got[i-1]), positions[i-1], dull) {
+				s.settle(s.offset + i - 1)
+				break
+			}
+		}
+	}
+}
+
+// skim counts the leading results that are nearer than limit to their positions,
+// and those among them that are not correctly rounded. It is the inner loop of every sweep.
+//
+//go:noinline
+func skim[E encoding](got []E, positions []oracle.Position, limit oracle.Position) (n, wrong int) {
+	positions = positions[:len(got)]
+	width := uint64(2*limit - 1)
+	for i, bits := range got {
+		d := oracle.Position(bits)*oracle.Step - positions[i]
+		if uint64(d+limit-1) >= width {
+			return i, wrong
+		}
+		if uint64(d+oracle.Step/2) > uint64(oracle.Step) {
+			wrong++
+		}
+	}
+	return len(got), wrong
+}
+
+// skimNaNs counts the leading results that are rightly NaN.
+func skimNaNs[E encoding](got []E, positions []oracle.Position, t dtype.Type) int {
+	if len(got) == 0 || positions[0] != oracle.NaN {
+		return 0
+	}
+	positions = positions[:len(got)]
+	size, inf := E(t.Mask()>>1), E(t.InfBits())
+	for i, bits := range got {
+		if positions[i] != oracle.NaN || bits&size <= inf {
+			return i
+		}
+	}
+	return len(got)
+}
+
+// isDull passes a result that is a step or more from its position, and so not correctly rounded,
+// if its error is surely under dull even though the two may lie in different binades.
+func (s *sieve) isDull(t dtype.Type, got uint64, at, dull oracle.Position) bool {
+	if at < 0 || dull <= oracle.Step-s.block.Tolerance {
+		return false
+	}
+	below, size := uint64(max(at-s.block.Tolerance, 0)/oracle.Step), t.Mask()>>1
+	if (got^below)&t.SignBit() != 0 || got&size >= t.InfBits() || below&size >= t.InfBits()-1 {
+		return false
+	}
+	d := oracle.Position(got)*oracle.Step - at
+	if got > below && (got-1)>>t.FractionBits() != below>>t.FractionBits() {
+		d = 2*d + s.block.Tolerance // steps in the binade above count double
+	}
+	return max(d, -d) < dull
+}
+
+func (s *sieve) settle(i int) {
+	w := s.w
+	in := inputAt(w.args, i)
+	want := w.f.Eval(w.t, s.result, w.f.Decode(w.t, in))
+	s.trial.settle(in, i, s.result, &want, Negligible)
+}
