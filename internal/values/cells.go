@@ -23,7 +23,11 @@ var (
 )
 
 // stripComment cuts line at a # that starts it or follows a blank.
+// The fences around text pasted from Markdown count as comments too.
 func stripComment(line string) string {
+	if strings.HasPrefix(line, "```") {
+		return ""
+	}
 	inQuotes := false
 	for i := range len(line) {
 		switch {
@@ -81,18 +85,24 @@ func unquote(cell string) string {
 }
 
 // isEmptyRow reports whether line has nothing but separators and empty cells.
-// A lone "" is how CSV writers mark a missing value in a single column.
 func isEmptyRow(line string) bool {
-	return strings.TrimSpace(line) != `""` && !strings.ContainsFunc(line, func(c rune) bool {
+	return !isBlankCell(line) && !strings.ContainsFunc(line, func(c rune) bool {
 		return !unicode.IsSpace(c) && c != ',' && c != ';' && c != '"'
 	})
 }
 
+// isBlankCell reports whether line is how CSV writers mark a missing value in a single column.
+func isBlankCell(line string) bool { return strings.TrimSpace(line) == `""` }
+
 // isHeading reports whether line is a title or names columns. A line that may
 // be a damaged row is not, so that it is refused and not skipped.
 func isHeading(line string) bool {
-	cells := separatorOf(line).split(nil, line)
-	if separatorOf(line) == ' ' && len(cells) > 0 {
+	between := separatorOf(line)
+	if between == ' ' && strings.Contains(line, "\t") {
+		between = '\t'
+	}
+	cells := between.split(nil, line)
+	if between == ' ' && len(cells) > 0 {
 		cells = cells[:1] // a title may go on to a number or a date
 	}
 	for _, cell := range cells {

@@ -13,20 +13,21 @@ import (
 type commaEvidence struct {
 	point, comma located // the first value with each mark
 	notThousands bool    // some comma within a value cannot group thousands
-	notDecimals  bool    // some comma between values cannot be a decimal comma
+	separates    bool    // some comma between values cannot be part of a number
 }
 
 var groupedThousands = regexp.MustCompile(`^[-+\x{2212}]?[1-9]\d{0,2},\d{3}$`)
 
 // notePair looks at the values on each side of a separating comma.
 func (e *commaEvidence) notePair(left, right string) error {
-	if e.notDecimals && !isZeroPadded(right) {
+	if e.separates && !isZeroPadded(right) {
 		return nil
 	}
-	if !isDigits(left) || !isNumber(left+"."+right) {
-		e.notDecimals = true
+	whole, _, _ := strings.Cut(right, ".")
+	if !isDigits(left) || !isNumber(left+"."+right) && !groupedThousands.MatchString(left+","+whole) {
+		e.separates = true
 	} else if isZeroPadded(right) && !isZeroPadded(left) {
-		return fmt.Errorf("%s may be one number or two: write decimals with a point, or part values with semicolons",
+		return fmt.Errorf("%s may be one number or two: write numbers without commas or leading zeros",
 			number.Quote(left+","+right))
 	}
 	return nil
@@ -64,8 +65,8 @@ func (tab *table) withDecimalPoint(cell string) (string, error) {
 func (tab *table) checkCommas() error {
 	e := &tab.commas
 	switch {
-	case tab.separator == ',' && tab.width == 2 && !e.notDecimals && len(tab.separator.split(nil, tab.heading.text)) == 1:
-		return fmt.Errorf("line %d names one column, but each row has one comma, which may be a decimal comma: write decimals with a point, or name both columns",
+	case tab.separator == ',' && tab.width == 2 && !e.separates && len(tab.separator.split(nil, tab.heading.text)) == 1:
+		return fmt.Errorf("line %d names one column, but each row has one comma, which may mark decimals or thousands: rewrite the numbers without it, or name both columns",
 			tab.heading.line)
 	case e.comma.line == 0:
 		return nil

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/number"
 )
 
 // table reads a text file a line at a time.
@@ -15,8 +16,10 @@ type table struct {
 	elem dtype.Type
 	out  *builder
 
-	line    int
-	heading located // the last line above the first row
+	line      int
+	heading   located // the last heading above the first row
+	title     located // the heading before that
+	blankCell int     // the line of a lone "" after the last heading
 
 	// The first row sets these.
 	firstLine int
@@ -72,9 +75,14 @@ func (tab *table) addLine(line string) error {
 		return nil
 	case tab.rows > 0:
 		return tab.addRow(line)
-	case isHeading(line):
-		tab.heading = located{tab.line, line}
+	case isBlankCell(line):
+		tab.blankCell = tab.line
 		return nil
+	case isHeading(line):
+		tab.title, tab.heading, tab.blankCell = tab.heading, located{tab.line, line}, 0
+		return nil
+	case tab.blankCell > 0:
+		return fmt.Errorf("line %d: %w", tab.blankCell, errMissing)
 	}
 
 	tab.firstLine, tab.separator = tab.line, separatorOf(line)
@@ -130,13 +138,16 @@ func (tab *table) parse(cells []string, i int) (uint64, error) {
 func (tab *table) checkHeading() error {
 	names := tab.separator.split(nil, tab.heading.text)
 	names = names[min(tab.indent, leadingEmpty(names)):]
+	hasNumber := slices.ContainsFunc(names, isNumber)
+	followsName := tab.title.line == tab.heading.line-1 && len(strings.Fields(tab.title.text)) == 1
 	switch {
-	case len(names) == tab.width && slices.ContainsFunc(names, isNumber):
-		return fmt.Errorf("line %d mixes words and numbers: if it is a title, start it with #", tab.heading.line)
+	case len(names) == tab.width && hasNumber, tab.width == 1 && (hasNumber || followsName):
+		return fmt.Errorf("line %d: %s may be a heading or a damaged row: if it is a heading, start it with #",
+			tab.heading.line, number.Quote(tab.heading.text))
 	case len(names) <= 1, tab.separator == ' ':
 		return nil
 	case len(names) != tab.width:
-		return fmt.Errorf("line %d names %d columns, but line %d has %s: if it is a title, start it with #",
+		return fmt.Errorf("line %d names %d columns, but line %d has %s: fill in what is missing, or start a title with #",
 			tab.heading.line, len(names), tab.firstLine, count(tab.width, "value"))
 	case names[0] == "":
 		return fmt.Errorf("line %d: the first column has no name, and may hold row labels: name it or remove it", tab.heading.line)
