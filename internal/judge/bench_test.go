@@ -26,7 +26,17 @@ func benchmark(b *testing.B, name string, t dtype.Type, inputs Inputs, candidate
 	f := lookup(b, name)
 	var spent atomic.Int64
 	var shared dtype.Slice
-	compute := elementwise(f, func(in oracle.Input, _ int) uint64 { return oracle.Encode(t, standIns[name](f.Decode(t, in))) })
+	standIn := standIns[name]
+	compute := elementwise(f, func(in oracle.Input, _ int) uint64 { return oracle.Encode(t, standIn(f.Decode(t, in))) })
+	if t == dtype.F32 && len(f.Args) == 1 {
+		compute = func(results, args []dtype.Slice) error {
+			out := dtype.View[float32](results[0])
+			for i, x := range dtype.View[float32](args[0]) {
+				out[i] = float32(standIn(oracle.Args{float64(x)}))
+			}
+			return nil
+		}
+	}
 	timed := func(impl Impl) Candidate {
 		return Candidate{Bound: Bound{MaxULP: 4}, Impl: func(results, args []dtype.Slice) error {
 			defer func(start time.Time) { spent.Add(int64(time.Since(start))) }(time.Now())
@@ -49,12 +59,13 @@ func benchmark(b *testing.B, name string, t dtype.Type, inputs Inputs, candidate
 
 func BenchmarkSweep(b *testing.B) {
 	for _, c := range []struct {
-		name string
-		t    dtype.Type
-	}{{"exp", dtype.F32}, {"log", dtype.F32}, {"pow", dtype.F16}, {"pow", dtype.BF16}, {"add", dtype.F16}} {
+		name   string
+		t      dtype.Type
+		chunks int
+	}{{"exp", dtype.F32, 2048}, {"log", dtype.F32, 1024}, {"pow", dtype.F16, 128}, {"pow", dtype.BF16, 128}, {"add", dtype.F16, 128}} {
 		for _, candidates := range []int{1, 3} {
 			b.Run(fmt.Sprintf("%s/%v/%d", c.name, c.t, candidates), func(b *testing.B) {
-				benchmark(b, c.name, c.t, Exhaustive{}, candidates, 256)
+				benchmark(b, c.name, c.t, Exhaustive{}, candidates, c.chunks)
 			})
 		}
 	}

@@ -79,21 +79,3 @@ func (g *grid) fill(args []dtype.Slice, start uint64) {
 		}
 	})
 }
-
-// count fills s with next, next+step and so on. It is unrolled, as it is much of a sweep's cost.
-func count[E encoding](s []E, next, step E) {
-	for ; len(s) >= 8; s = s[8:] {
-		s[0], s[1], s[2], s[3] = next, next+step, next+2*step, next+3*step
-		next += 4 * step
-		s[4], s[5], s[6], s[7] = next, next+step, next+2*step, next+3*step
-		next += 4 * step
-	}
-	for i := range s {
-		s[i] = next
-		next += step
-	}
-}
-
-type encoding interface {
-	uint8 | uint16 | uint32 | uint64
-}

@@ -96,25 +96,6 @@ func sift[E encoding](s *sieve, t dtype.Type, got []E) {
 	}
 }
 
-// skim counts the leading results that are nearer than limit to their positions,
-// and those among them that are not correctly rounded. It is the inner loop of every sweep.
-//
-//go:noinline
-func skim[E encoding](got []E, positions []oracle.Position, limit oracle.Position) (n, wrong int) {
-	positions = positions[:len(got)]
-	width := uint64(2*limit - 1)
-	for i, bits := range got {
-		d := oracle.Position(bits)*oracle.Step - positions[i]
-		if uint64(d+limit-1) >= width {
-			return i, wrong
-		}
-		if uint64(d+oracle.Step/2) > uint64(oracle.Step) {
-			wrong++
-		}
-	}
-	return len(got), wrong
-}
-
 // skimNaNs counts the leading results that are rightly NaN.
 func skimNaNs[E encoding](got []E, positions []oracle.Position, t dtype.Type) int {
 	if len(got) == 0 || positions[0] != oracle.NaN {

@@ -134,7 +134,7 @@ func (f *Function) Eval(t dtype.Type, result int, a Args) Answer {
 			return answer
 		}
 	}
-	panic(fmt.Sprintf("oracle: %s%x in %v is undecided at %d bits: its Special lacks a case", f.Name, a[:len(f.Args)], t, lastBits))
+	panic(fmt.Sprintf("oracle: %s%x in %v is undecided at %d bits: its Special lacks a case", f.Name, a, t, lastBits))
 }
 
 // Precision doubles between these limits. The last holds any fma exactly.

@@ -211,6 +211,7 @@ func TestKnownValues(t *testing.T) {
 		{"addend breaks a tie", "fma", "f32", "4097 4097 0x1p-40", "16785410"},
 		{"far addend breaks a tie", "fma", "f64", "0x1.0000000000001p0 1.5 -0x1p-1074", "0x1.8000000000001p0"},
 		{"tie at overflow", "add", "f16", "65504 16", "inf"},
+		{"least subnormal", "sub", "f64", "0x1p-1074 0", "0x1p-1074"},
 		{"cancels to +0", "sub", "bf16", "-3 -3", "0"},
 	} {
 		t.Run(c[0], func(t *testing.T) { checkRounds(t, functions[c[1]], c[2], c[3], c[4]) })

@@ -118,22 +118,25 @@ func (s *Sweeper) polynomial(first uint64, n int) bool {
 	default:
 		b := s.begin(first, n, Varied, 2+Position(err*float64(Step)))
 		b.Inside = room >= Margin
-		p.trace(b.positions, Position(origin)*Step, b.Tolerance)
+		trace(b.positions, p.inSteps(half), Position(origin)*Step, b.Tolerance)
 	}
 	return true
 }
 
-// trace evaluates the cubic at evenly spaced points.
-func (p *cubic) trace(positions []Position, origin, tolerance Position) {
-	half := float64(len(positions)-1) / 2
+// inSteps rewrites the cubic to give a Position from the distance, in inputs, to the run's centre.
+func (p *cubic) inSteps(half float64) [4]float64 {
 	const step = float64(Step)
-	c0, c1, c2, c3 := p.c[0]*step, p.c[1]*step/half, p.c[2]*step/(half*half), p.c[3]*step/(half*half*half)
+	return [...]float64{p.c[0] * step, p.c[1] * step / half, p.c[2] * step / (half * half), p.c[3] * step / (half * half * half)}
+}
+
+// tracePortable evaluates the cubic c at whole steps, centred on 0. The variable trace holds it or a faster twin.
+func tracePortable(positions []Position, c [4]float64, origin, tolerance Position) {
 	// Points at -v and v share the even and odd parts.
 	low, high := positions[:len(positions)/2], positions[len(positions)/2:]
 	v := 0.5
 	for i := range high {
 		square := v * v
-		even, odd := c0+c2*square, v*(c1+c3*square)
+		even, odd := c[0]+c[2]*square, v*(c[1]+c[3]*square)
 		high[i] = unlessNearMidpoint(origin+Position(even+odd), tolerance)
 		low[len(low)-1-i] = unlessNearMidpoint(origin+Position(even-odd), tolerance)
 		v++

@@ -116,24 +116,24 @@ func exactPower(x, y float64) (ball.Real, bool) {
 	return ball.Around(ball.Sum(float64(power>>32<<32), float64(uint32(power))), 0, int(scale.Hi)), true
 }
 
-// powRough errs by 2^-52 of y·log|x|, which is under 2^8 wherever accuracy is asked for.
+// powRough errs by under 2^-51 of y·log|x|, which is under 2^8 wherever accuracy is asked for.
 func powRough(out, last []float64, a Args) {
 	x := a[0]
-	ordinary := x != 0 && isFinite(x)
-	log := 0.0
-	if ordinary {
-		log = ball.Of(math.Abs(x)).Log().Float()
+	if regular(x) {
+		log := ball.Of(math.Abs(x)).Log().Float()
+		for i, y := range last {
+			out[i] = y * log
+			if x < 0 && !isWhole(y) {
+				out[i] = math.NaN()
+			}
+		}
+		ball.RoughExp(out)
 	}
 	for i, y := range last {
-		switch {
-		case !ordinary || !isFinite(y):
+		if !regular(x) || !isFinite(y) {
 			out[i], _ = powLimit(x, y)
-		case x > 0:
-			out[i] = ball.RoughExp(y * log)
-		case isWhole(y):
-			out[i] = powSign(x, y) * ball.RoughExp(y*log)
-		default:
-			out[i] = math.NaN()
+		} else if x < 0 && isOdd(y) {
+			out[i] = -out[i]
 		}
 	}
 }
@@ -158,6 +158,7 @@ func drawPow(t dtype.Type, r *rand.Rand) Args {
 	if r.IntN(8) == 0 {
 		thresholds := resultThresholds(t)
 		exp = thresholds[r.IntN(len(thresholds))]
+		exp = math.FMA(exp, eitherSign(r, logUniform(r, -min(t.Precision(), 32), -4)), exp)
 	}
 	y := exp * math.Ln2 / ball.Of(x).Log().Float()
 	if r.IntN(6) == 0 {

@@ -33,8 +33,17 @@ func Decode(t dtype.Type, bits uint64) float64 {
 
 // Encode rounds x to the nearest value of type t, ties to even. An I32 saturates, and takes NaN as 0.
 func Encode(t dtype.Type, x float64) uint64 {
-	if t == dtype.F64 {
+	size, sign := math.Abs(x), math.Float64bits(x)>>63<<(t.Bits()-1)
+	switch {
+	case t == dtype.F64:
 		return math.Float64bits(x)
+	case !t.IsFloat() || math.IsNaN(x):
+	case size >= ball.Pow2(t.MaxExp()+1):
+		return sign | t.InfBits()
+	default:
+		e := max(int(math.Float64bits(size)>>52)-1023, t.MinExp())
+		steps := math.RoundToEven(size * ball.Pow2(t.FractionBits()-e))
+		return sign | (uint64(e-t.MinExp())<<t.FractionBits() + uint64(int64(steps)))
 	}
 	answer, _ := exactly(x).round(t)
 	return answer.Bits
@@ -74,7 +83,7 @@ func (v Value) round(t dtype.Type) (Answer, bool) {
 	case hi > math.MaxFloat64:
 		a.Bits |= t.InfBits()
 		return a, true
-	case !(v.radius < hi/4):
+	case !(4*v.radius < hi):
 		return a, false
 	}
 

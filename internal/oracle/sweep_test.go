@@ -77,3 +77,16 @@ func checkPosition(t *testing.T, a Args, b *Block, i int, want Answer) {
 		t.Fatalf("%x: %#x is not inside its binade", a, want.Bits)
 	}
 }
+
+func TestTraceTwins(t *testing.T) {
+	const tolerance = Step / 16
+	c := [4]float64{0x1.3p47, 0x1.234567p26, -0x1.1p9, 0.3}
+	var fast, plain [maxBlock]Position
+	trace(fast[:], c, 77*Step, tolerance)
+	tracePortable(plain[:], c, 77*Step, tolerance)
+	for i, want := range plain {
+		if got := fast[i]; got < want-1 || got > want+1 {
+			t.Fatalf("position %d is %#x, want %#x", i, got, want)
+		}
+	}
+}

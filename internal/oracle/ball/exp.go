@@ -97,18 +97,24 @@ func (x Real) expm1Near0() Real {
 	return Around(expConstants().expm1Small(a.pair()), m*(0x1p-100+0x1p-51*m*m*m)+1.01*a.err, 0)
 }
 
-// RoughExp returns e^x within 2^-50 of itself, in plain float64. Beyond ±700 it gives +Inf or 0.
-func RoughExp(x float64) float64 {
-	switch {
-	case x > 700:
-		return math.Inf(1)
-	case x < -700:
-		return 0
-	}
+// RoughExp replaces each x by e^x in plain float64, within (8 + |x|)·2^-52 of itself.
+// Beyond ±700 it gives +Inf or 0.
+func RoughExp(values []float64) {
 	const shifter = 0x1.8p52
 	t := expConstants()
-	k := math.FMA(x, expSteps*math.Log2E, shifter) - shifter
-	r := math.FMA(-k, t.step.Lo, math.FMA(-k, t.step.Hi, x))
-	power := float64(t.powers[int(k)&(expSteps-1)].Hi * Pow2(int(k)>>8))
-	return math.FMA(power, r*math.FMA(r, math.FMA(r, math.FMA(r, 1./24, 1./6), 0.5), 1), power)
+	for i, x := range values {
+		switch {
+		case math.Abs(x) <= 700:
+			shifted := x*(expSteps*math.Log2E) + shifter
+			k := int(int32(math.Float64bits(shifted)))
+			r := x - (shifted-shifter)*(math.Ln2/expSteps)
+			square := r * r
+			power := t.powers[k&(expSteps-1)].Hi * Pow2(k>>8)
+			values[i] = power * ((1 + r) + square*((0.5+r*(1./6))+square*(1./24)))
+		case x > 0:
+			values[i] = math.Inf(1)
+		case x < 0:
+			values[i] = 0
+		}
+	}
 }

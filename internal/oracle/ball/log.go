@@ -57,6 +57,9 @@ func (x Real) Log() Real {
 		return log1pSeries(m.Sub(Of(1))).Add(Ln2.Like(x).Mul(Of(float64(e))))
 	}
 	a = a.at(e)
+	if e == 0 && math.Abs(a.hi-1)+a.err < logTiny/2 {
+		return log1pTiny(x.Sub(Of(1)))
+	}
 	t := logConstants()
 	j := int(a.hi*logSteps + 0.5)
 	c := float64(j) / logSteps
@@ -69,6 +72,14 @@ func (x Real) Log() Real {
 		err = (err+a.err/(a.hi-a.err))*roundUp + lost
 	}
 	return Around(y, err, 0)
+}
+
+const logTiny = 0x1p-34
+
+// log1pTiny adds term by term, as x - x²/2 is often representable and only x³/3 tells the side.
+func log1pTiny(x Real) Real {
+	square := x.Mul(x)
+	return x.Sub(square.Scale(-1)).Add(square.Mul(x).Div(Of(3))).Widen(square.Mul(square))
 }
 
 // log1pSeries needs |x| ≤ 3/4.
@@ -86,8 +97,8 @@ func (x Real) Log1p() Real {
 		return x.Add(Of(1)).Log()
 	case x.p != nil:
 		return log1pSeries(x)
-	case bound < 0x1p-100:
-		return x.Widen(x.Mul(x))
+	case bound < logTiny:
+		return log1pTiny(x)
 	}
 	// On this disc the derivative, 1/(1+z), stays under 1.01.
 	a := x.q.at(0)
