@@ -1,0 +1,157 @@
+// Package amd64 turns programs into x86-64 machine code for AVX2 or AVX-512.
+//
+// A kernel has two loops. The hot one runs the common path on several interleaved
+// vectors and makes one test for them all. When that fails it stores nothing, and the
+// careful loop redoes those vectors one by one, taking the rare paths that each needs.
+// The careful loop also takes the vectors left over at the end.
+package amd64
+
+import (
+	"github.com/halfulp/halfulp/internal/backend/regalloc"
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/ir"
+	"github.com/halfulp/halfulp/internal/ir/passes"
+	"github.com/halfulp/halfulp/internal/native"
+)
+
+// ISA is an instruction set.
+type ISA uint8
+
+// The instruction sets.
+const (
+	AVX2   ISA = iota // with FMA and F16C
+	AVX512            // F, DQ, BW and VL
+)
+
+// target holds what the two loops of a kernel share.
+type target struct {
+	isa             ISA
+	registers       regalloc.Registers
+	pool            *pool
+	params, results int
+}
+
+func newTarget(p *ir.Program, isa ISA) *target {
+	t := &target{isa: isa, pool: &pool{width: 32, offsets: map[string]int32{}}, params: len(p.Params), results: len(p.Results)}
+	vectors := 16
+	if isa == AVX512 {
+		vectors, t.pool.width = 32, 64
+		t.registers[regalloc.Mask] = []regalloc.Reg{1, 2, 3, 4, 5, 6, 7} // k0 cannot mask
+	}
+	for r := range vectors {
+		t.registers[regalloc.Vector] = append(t.registers[regalloc.Vector], regalloc.Reg(r))
+	}
+	return t
+}
+
+// lanesOf is the number of elements in a vector of p's widest type. A hot loop may
+// have twice as many as the careful one, whose rare paths can be in 64 bits.
+func (t *target) lanesOf(p *ir.Program) int {
+	if p.Uses(dtype.F64) || p.Uses(dtype.I64) {
+		return t.pool.width / 8
+	}
+	return t.pool.width / 4
+}
+
+// Compile returns the code of p, which must be well formed.
+func Compile(p *ir.Program, isa ISA) native.Code {
+	t := newTarget(p, isa)
+	e := &emitter{assembler: assembler{evex: isa == AVX512}, target: t}
+	poolAddress := e.loadAddress()
+	for i, r := range addressRegisters[:min(t.results+t.params, len(addressRegisters))] {
+		e.loadOperandAddress(r, i)
+	}
+	resume := len(e.buf)
+	slots := e.hotLoop(p)
+	slots = max(slots, e.carefulLoop(p))
+	e.scalar(opCmp, 8, regIndex, direct(regEnd))
+	e.aim(e.jump(below), resume)
+	e.exit()
+
+	e.align(64)
+	e.aim(poolAddress, len(e.buf)+poolBias)
+	return native.Code{Bytes: append(e.buf, t.pool.data...), Lanes: t.lanesOf(p), Scratch: (divisionSlots + slots) * t.pool.width}
+}
+
+// hotLoop runs while whole groups remain and pass their test. It ends with regStop set.
+func (e *emitter) hotLoop(p *ir.Program) (slots int) {
+	copies, l := e.interleave(p)
+	group := int32(copies * l.lanes)
+	groupFits := func() {
+		e.scalar(opLea, 8, regStop, at(regIndex, group))
+		e.scalar(opCmp, 8, regStop, direct(regEnd))
+	}
+	groupFits()
+	tooShort := e.jump(above)
+	var top int
+	e.begin = func() {
+		skip := e.jump(always)
+		e.align(32)
+		e.land(skip)
+		top = len(e.buf)
+	}
+	slots = l.code.Allocate(e.registers, e.usableVectors()-l.code.Pressure(), e)
+	e.scalar(opMov, 8, regIndex, direct(regStop))
+	groupFits()
+	e.aim(e.jump(belowOrEqual), top)
+	e.land(tooShort)
+	e.scalar(opMov, 8, regStop, direct(regEnd))
+	if e.guard != 0 {
+		e.land(e.guard)
+	}
+	return slots
+}
+
+// usableVectors leaves a register for the constants that an instruction cannot read from memory.
+func (t *target) usableVectors() int { return len(t.registers[regalloc.Vector]) - 1 }
+
+// interleave lowers as many copies of the common path as the registers hold.
+func (t *target) interleave(p *ir.Program) (copies int, l *lowering) {
+	const (
+		mostCopies = 6    // enough to fill two FMA units of latency four, with the next iteration's help
+		mostNodes  = 1000 // keeps the loop in the decoded-instruction cache
+	)
+	l = t.commonPath(p, 1)
+	// A few spills cost less than the latency that another copy hides.
+	fit := (t.usableVectors() + Slack) / max(1, l.code.Pressure())
+	if copies = max(1, min(fit, mostCopies, mostNodes/len(l.Nodes))); Force > 0 {
+		copies = Force
+	}
+	if copies > 1 {
+		l = t.commonPath(p, copies)
+	}
+	return copies, l
+}
+
+var Force, Slack = 0, 3
+
+func (t *target) commonPath(p *ir.Program, copies int) *lowering {
+	p = passes.CommonPath(p, copies)
+	l := t.lowering(legalize(p, t.isa), t.lanesOf(p))
+	results, guard := l.Results[:copies*t.results], l.Results[copies*t.results]
+	for id := range ir.ID(len(l.Nodes)) {
+		l.node(id)
+		if n := &l.Nodes[id]; id == guard && (n.Op != ir.OpConst || n.Imm != 0) {
+			l.branch(formGuard, regalloc.Straight, guard)
+		}
+	}
+	l.storeResults(results)
+	return l
+}
+
+// carefulLoop runs the whole program, a vector at a time, up to regStop.
+func (e *emitter) carefulLoop(p *ir.Program) (slots int) {
+	l := e.lowering(legalize(p, e.isa), e.lanesOf(p))
+	l.block(l.Schedule())
+	l.storeResults(l.Results)
+
+	test := e.jump(always)
+	top := len(e.buf)
+	e.begin = func() {}
+	slots = l.code.Allocate(e.registers, 0, e)
+	e.scalar(opLea, 8, regIndex, at(regIndex, int32(l.lanes)))
+	e.land(test)
+	e.scalar(opCmp, 8, regIndex, direct(regStop))
+	e.aim(e.jump(below), top)
+	return slots
+}

@@ -1,0 +1,201 @@
+package amd64
+
+import "github.com/halfulp/halfulp/internal/backend/regalloc"
+
+// form says which fields of an encoding hold an instruction's result and sources.
+type form uint8
+
+const (
+	formUnary   form = iota // reg = op r/m
+	formBinary              // reg = vvvv op r/m
+	formShift               // vvvv = r/m op immediate
+	formExtract             // r/m = op reg
+	formTied                // reg = op(reg, vvvv, r/m)
+	formFMA                 // the same, in whichever order suits the registers
+	formBlend               // formBinary under the mask in the third source
+	formLoad
+	formStore
+	formGather
+	formDivide // integers, a lane at a time
+	formEnter  // skip the detour unless the mask has a lane set
+	formLeave
+	formGuard // leave the hot loop if the mask has a lane set
+)
+
+// machineOp is an instruction without its registers.
+type machineOp struct {
+	opcode    *opcode
+	width     int   // of the vector, in bytes
+	size      int   // of an element; 0 in the load of a uniform
+	operand   int   // which of the kernel's slices a load or store touches
+	offset    int32 // from the present element, or of a table in the pool
+	form      form
+	negations uint8 // an index of vfma
+	imm       uint8
+	hasImm    bool
+}
+
+func (m machineOp) with(imm uint8) machineOp {
+	m.imm, m.hasImm = imm, true
+	return m
+}
+
+// The roles of the general registers. The entry stub in package native sets the first four.
+const (
+	regOperands = rdi // the addresses of the results, then of the parameters
+	regIndex    = rcx
+	regEnd      = r8
+	regScratch  = rsi
+	regPool     = rbx
+	regStop     = r9 // where the careful loop hands back to the hot one
+)
+
+// addressRegisters hold the first operands' addresses. Others pass through rax.
+var addressRegisters = [...]gpr{r10, r11, r12, r13, r15}
+
+// divisionSlots come before the spill slots in the scratch memory.
+const divisionSlots = 2
+
+// emitter encodes allocated instructions.
+type emitter struct {
+	assembler
+	*target
+	begin   func()
+	detours []link
+	guard   link
+}
+
+func (e *emitter) Begin() { e.begin() }
+
+func (e *emitter) slot(i int32) operand { return at(regScratch, (divisionSlots+i)*int32(e.pool.width)) }
+
+func (e *emitter) rm(l regalloc.Location) operand {
+	switch l.Place {
+	case regalloc.InSlot:
+		return e.slot(l.Index)
+	case regalloc.InPool:
+		return at(regPool, l.Index)
+	}
+	return direct(uint8(l.Reg()))
+}
+
+func (e *emitter) Copy(class regalloc.Class, dst regalloc.Reg, from regalloc.Location) {
+	if class == regalloc.Mask {
+		e.vector(loadMask, 0, uint8(dst), 0, e.rm(from), 0)
+	} else {
+		e.vector(loadVector, e.pool.width, uint8(dst), 0, e.rm(from), 0)
+	}
+}
+
+func (e *emitter) Spill(class regalloc.Class, slot int32, from regalloc.Reg) {
+	if class == regalloc.Mask {
+		e.vector(storeMask, 0, uint8(from), 0, e.slot(slot), 0)
+	} else {
+		e.vector(storeVector, e.pool.width, uint8(from), 0, e.slot(slot), 0)
+	}
+}
+
+func (e *emitter) Emit(in *inst, chosen *regalloc.Operands) {
+	m, dst := &in.Op, uint8(chosen.Dst)
+	x, y, z := e.rm(chosen.Src[0]), e.rm(chosen.Src[1]), e.rm(chosen.Src[2])
+	switch m.form {
+	case formUnary:
+		e.vector(m.opcode, m.width, dst, 0, x, 0)
+	case formBinary:
+		if x.memory {
+			x, y = y, x
+		}
+		e.vector(m.opcode, m.width, dst, x.base, y, 0)
+	case formShift:
+		e.vector(m.opcode, m.width, m.opcode.digit, dst, x, 0)
+	case formExtract:
+		e.vector(m.opcode, m.width, x.base, 0, direct(dst), 0)
+	case formTied:
+		e.vector(m.opcode, m.width, dst, y.base, z, 0)
+	case formFMA:
+		e.fma(m, dst, chosen.Tied, x, y, z)
+	case formBlend:
+		if e.vector(m.opcode, m.width, dst, x.base, y, z.base); !e.evex {
+			e.bytes(z.base << 4)
+		}
+	case formLoad:
+		e.vector(m.opcode, m.width, dst, 0, e.element(m), 0)
+	case formStore:
+		e.vector(m.opcode, m.width, x.base, 0, e.element(m), 0)
+	case formGather:
+		e.gather(m, dst, uint8(chosen.Temp), x.base)
+	case formDivide:
+		e.divide(m, dst, x.base, y.base)
+	case formEnter:
+		e.vector(m.opcode, m.width, x.base, 0, x, 0)
+		e.detours = append(e.detours, e.jump(zero))
+	case formLeave:
+		e.land(e.detours[len(e.detours)-1])
+		e.detours = e.detours[:len(e.detours)-1]
+	case formGuard:
+		e.vector(m.opcode, m.width, x.base, 0, x, 0)
+		e.guard = e.jump(notZero)
+	}
+	if m.hasImm {
+		e.bytes(m.imm)
+	}
+}
+
+// fma computes x*y + z into dst, which holds the tied source.
+func (e *emitter) fma(m *machineOp, dst uint8, tied int, x, y, z operand) {
+	const order132, order213, order231 = 0, 1, 2
+	if tied == 1 || tied == 2 && x.memory {
+		x, y = y, x
+	}
+	order, vvvv, rm := order213, y, z
+	if tied == 2 {
+		order, vvvv, rm = order231, x, y
+	} else if y.memory {
+		order, vvvv, rm = order132, z, y
+	}
+	e.vector(vfma[m.negations][order].of(m.size), m.width, dst, vvvv.base, rm, 0)
+}
+
+// element returns the memory that a load or store touches.
+func (e *emitter) element(m *machineOp) operand {
+	base := rax
+	if m.operand < len(addressRegisters) {
+		base = addressRegisters[m.operand]
+	} else {
+		e.loadOperandAddress(rax, m.operand)
+	}
+	if m.size == 0 {
+		return at(base, 0)
+	}
+	return at(base, m.offset).indexed(regIndex, m.size)
+}
+
+func (e *emitter) loadOperandAddress(dst gpr, operand int) {
+	e.scalar(opMov, 8, dst, at(regOperands, 8*int32(operand)))
+}
+
+func (e *emitter) gather(m *machineOp, dst, mask, index uint8) {
+	table := at(regPool, m.offset).indexed(index, m.size)
+	// A gather merges into its destination: clearing it cuts a false dependency.
+	e.vector(vpxor, 16, dst, dst, direct(dst), 0)
+	if e.evex {
+		e.vector(kxnor, 32, mask, 0, direct(0), 0)
+		e.vector(m.opcode, m.width, dst, 0, table, mask)
+	} else {
+		e.vector(vpcmpeq[0], m.width, mask, mask, direct(mask), 0)
+		e.vector(m.opcode, m.width, dst, mask, table, 0)
+	}
+}
+
+func (e *emitter) divide(m *machineOp, dst, x, y uint8) {
+	divisors := int32(e.pool.width)
+	e.vector(storeVector, m.width, x, 0, at(regScratch, 0), 0)
+	e.vector(storeVector, m.width, y, 0, at(regScratch, divisors), 0)
+	for lane := int32(0); lane < int32(m.width); lane += int32(m.size) {
+		e.scalar(opMov, m.size, rax, at(regScratch, lane))
+		e.bytes(0x40|bit(m.size == 8)<<3, opCdq)
+		e.scalar(opIdiv, m.size, 7, at(regScratch, divisors+lane))
+		e.scalar(opStore, m.size, rax, at(regScratch, lane))
+	}
+	e.vector(loadVector, m.width, dst, 0, at(regScratch, 0), 0)
+}

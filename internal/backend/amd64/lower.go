@@ -1,0 +1,208 @@
+package amd64
+
+import (
+	"fmt"
+
+	"github.com/halfulp/halfulp/internal/backend/regalloc"
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/ir"
+)
+
+type (
+	value = regalloc.Value
+	inst  = regalloc.Inst[machineOp]
+)
+
+// Sets of sources, for Inst.Memory and Inst.Tied.
+const first, second, third = 1, 2, 4
+
+// lowering selects the instructions for one or more copies of a legalized program.
+//
+// Every value has the same number of lanes, so in a kernel with any 64-bit type the
+// 32-bit values take half a register. F16 values are packed; BF16 values sit
+// zero-extended in 32-bit lanes.
+type lowering struct {
+	*ir.Program
+	*target
+	lanes    int
+	code     *regalloc.Code[machineOp]
+	values   []value
+	maskSize []int // on AVX2, the lane size of each Bool node
+}
+
+func (t *target) lowering(p *ir.Program, lanes int) *lowering {
+	return &lowering{p, t, lanes, regalloc.NewCode[machineOp](), make([]value, len(p.Nodes)), make([]int, len(p.Nodes))}
+}
+
+func (l *lowering) block(b ir.Block) {
+	for _, step := range b {
+		if step.Detour == nil {
+			l.node(step.Node)
+			continue
+		}
+		l.branch(formEnter, regalloc.Enter, step.Node)
+		l.block(step.Detour.Body)
+		l.code.Add(inst{Op: machineOp{form: formLeave}, Flow: regalloc.Leave})
+		for _, id := range step.Detour.Merges {
+			l.node(id)
+		}
+	}
+}
+
+// value returns a node's value. Inputs are loaded where they are first needed.
+func (l *lowering) value(id ir.ID) value {
+	switch n := &l.Nodes[id]; {
+	case n.Op == ir.OpParam:
+		return l.load(n)
+	case n.Op != ir.OpConst:
+		return l.values[id]
+	case n.Type == dtype.Bool:
+		return l.code.Constant(l.maskClass(), l.pool.elements(8, -n.Imm))
+	case n.Type == dtype.BF16:
+		return l.constant(4, n.Imm)
+	default:
+		return l.constant(n.Type.Size(), n.Imm)
+	}
+}
+
+func (l *lowering) constant(size int, elements ...uint64) value {
+	return l.code.Constant(regalloc.Vector, l.pool.elements(size, elements...))
+}
+
+// width is the size of a vector of elements of the given size.
+func (l *lowering) width(size int) int { return l.lanes * size }
+
+func (s sized) of(size int) *opcode { return s[size/8] }
+
+func (l *lowering) add(op machineOp, memory uint8, src ...value) value {
+	in := inst{Op: op, Class: regalloc.Vector, Memory: memory}
+	copy(in.Src[:], src)
+	return l.code.Add(in)
+}
+
+func (l *lowering) unary(op *opcode, size int, x value) value {
+	return l.add(machineOp{form: formUnary, opcode: op, width: l.width(size)}, first, x)
+}
+
+func (l *lowering) binary(op *opcode, size int, x, y value) value {
+	memory := uint8(second)
+	if op.flags&commutes != 0 {
+		memory |= first
+	}
+	return l.add(machineOp{form: formBinary, opcode: op, width: l.width(size)}, memory, x, y)
+}
+
+func (l *lowering) shift(op *opcode, size int, x value, count uint64) value {
+	return l.add(machineOp{form: formShift, opcode: op, width: l.width(size)}.with(uint8(min(count, 64))), 0, x)
+}
+
+var (
+	floatOpcodes = map[ir.Op]sized{
+		ir.OpAdd: vadd, ir.OpSub: vsub, ir.OpMul: vmul, ir.OpDiv: vdiv, ir.OpMin: vmin, ir.OpMax: vmax,
+	}
+	intOpcodes = map[ir.Op]sized{
+		ir.OpAdd: vpadd, ir.OpSub: vpsub, ir.OpMul: vpmull,
+		ir.OpMin: vpmins, ir.OpMax: vpmaxs, ir.OpMinU: vpminu, ir.OpMaxU: vpmaxu,
+		ir.OpAnd: {vpand, vpand}, ir.OpOr: {vpor, vpor}, ir.OpXor: {vpxor, vpxor},
+		ir.OpShl: vpsllv, ir.OpShr: vpsrlv, ir.OpSar: vpsrav,
+	}
+	shiftOpcodes = map[ir.Op]sized{ir.OpShl: vpsll, ir.OpShr: vpsrl, ir.OpSar: vpsra}
+	// The 8 suppresses the inexact exception.
+	roundingModes = map[ir.Op]uint8{ir.OpRoundEven: 8, ir.OpFloor: 9, ir.OpCeil: 10, ir.OpTrunc: 11}
+)
+
+func (l *lowering) node(id ir.ID) {
+	n := &l.Nodes[id]
+	switch {
+	case n.Op == ir.OpConst || n.Op == ir.OpParam:
+		l.maskSize[id] = 4
+	case n.Op.IsComparison():
+		l.values[id], l.maskSize[id] = l.comparison(n), l.TypeOf(n.Args[0]).Size()
+	case n.Type == dtype.Bool:
+		l.maskSize[id] = l.maskSize[n.Args[0]]
+		l.values[id] = l.logic(n, l.maskSize[id])
+	case n.Op == ir.OpSelect || n.Op == ir.OpRare:
+		size := n.Type.Size()
+		l.values[id] = l.blend(size, l.mask(n.Args[0], size), l.value(n.Args[1]), l.value(n.Args[2]))
+	case n.Op == ir.OpBitcast:
+		l.values[id] = l.value(n.Args[0])
+	case n.Op == ir.OpConvert:
+		l.values[id] = l.convert(n.Args[0], n.Type)
+	case n.Op == ir.OpLookup:
+		l.values[id] = l.lookup(n.Table, l.value(n.Args[0]))
+	case n.Type.IsInt():
+		l.values[id] = l.integer(n)
+	default:
+		l.values[id] = l.float(n)
+	}
+}
+
+func (l *lowering) float(n *ir.Node) value {
+	if n.Op == ir.OpFMA {
+		return l.fma(n)
+	}
+	size, x := n.Type.Size(), l.value(n.Args[0])
+	switch n.Op {
+	case ir.OpNeg:
+		return l.binary(vpxor, size, x, l.constant(size, n.Type.SignBit()))
+	case ir.OpAbs:
+		return l.binary(vpand, size, x, l.constant(size, n.Type.SignBit()-1))
+	case ir.OpSqrt:
+		return l.unary(vsqrt.of(size), size, x)
+	}
+	if mode, ok := roundingModes[n.Op]; ok {
+		return l.add(machineOp{form: formUnary, opcode: vround.of(size), width: l.width(size)}.with(mode), first, x)
+	}
+	return l.binary(opcodeFor(floatOpcodes, n), size, x, l.value(n.Args[1]))
+}
+
+func opcodeFor(table map[ir.Op]sized, n *ir.Node) *opcode {
+	op := table[n.Op].of(n.Type.Size())
+	if op == nil {
+		panic(fmt.Sprintf("amd64: no instruction for %v.%v", n.Op, n.Type))
+	}
+	return op
+}
+
+// fma folds negated operands into the instruction.
+func (l *lowering) fma(n *ir.Node) value {
+	const any = first | second | third
+	in := inst{Class: regalloc.Vector, Tied: any, Memory: any}
+	in.Op = machineOp{form: formFMA, size: n.Type.Size(), width: l.width(n.Type.Size())}
+	for i, id := range n.Args {
+		if arg := &l.Nodes[id]; arg.Op == ir.OpNeg {
+			id = arg.Args[0]
+			in.Op.negations ^= [3]uint8{2, 2, 1}[i]
+		}
+		in.Src[i] = l.value(id)
+	}
+	return l.code.Add(in)
+}
+
+func (l *lowering) integer(n *ir.Node) value {
+	size, x := n.Type.Size(), l.value(n.Args[0])
+	switch n.Op {
+	case ir.OpNeg:
+		return l.binary(vpsub.of(size), size, l.constant(size, 0), x)
+	case ir.OpAbs:
+		return l.unary(vpabs.of(size), size, x)
+	case ir.OpNot:
+		return l.binary(vpxor, size, x, l.constant(size, n.Type.Mask()))
+	}
+	if op, count := shiftOpcodes[n.Op].of(size), &l.Nodes[n.Args[1]]; op != nil && count.Op == ir.OpConst {
+		return l.shift(op, size, x, count.Imm)
+	}
+	y := l.value(n.Args[1])
+	highWords := func(v value) value { return l.shift(vpsrl[1], size, v, 32) }
+	switch {
+	case n.Op == ir.OpDiv:
+		return l.add(machineOp{form: formDivide, size: size, width: l.width(size)}, 0, x, y)
+	case n.Op == ir.OpMulHi:
+		even, odd := l.binary(vpmuludq, size, x, y), l.binary(vpmuludq, size, highWords(x), highWords(y))
+		return l.binary(vpor, size, highWords(even), l.binary(vpand, size, odd, l.constant(4, 0, 1<<32-1)))
+	case n.Op == ir.OpMul && size == 8 && l.isa == AVX2:
+		cross := l.binary(vpadd[1], size, l.binary(vpmuludq, size, highWords(x), y), l.binary(vpmuludq, size, x, highWords(y)))
+		return l.binary(vpadd[1], size, l.binary(vpmuludq, size, x, y), l.shift(vpsll[1], size, cross, 32))
+	}
+	return l.binary(opcodeFor(intOpcodes, n), size, x, y)
+}

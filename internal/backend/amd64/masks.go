@@ -1,0 +1,107 @@
+package amd64
+
+import (
+	"github.com/halfulp/halfulp/internal/backend/regalloc"
+	"github.com/halfulp/halfulp/internal/ir"
+)
+
+// Conditions live in mask registers on AVX-512. On AVX2 they are vectors of all-ones
+// lanes, as wide as the operands compared, and are resized where they meet the other width.
+
+func (l *lowering) maskClass() regalloc.Class {
+	if l.isa == AVX512 {
+		return regalloc.Mask
+	}
+	return regalloc.Vector
+}
+
+// mask returns a condition in the form that suits lanes of the given size.
+func (l *lowering) mask(id ir.ID, size int) value {
+	v := l.value(id)
+	switch {
+	case l.isa == AVX512 || l.maskSize[id] == size || l.Nodes[id].Op == ir.OpConst:
+		return v
+	case size == 8:
+		return l.unary(vpmovsxdq, 8, v)
+	}
+	return l.lowWords(v)
+}
+
+// predicates holds the immediate of each comparison, then that for swapped operands.
+var (
+	floatPredicates = map[ir.Op][2]uint8{ir.OpEq: {0, 0}, ir.OpNe: {4, 4}, ir.OpLt: {0x11, 0x1e}, ir.OpLe: {0x12, 0x1d}}
+	intPredicates   = map[ir.Op][2]uint8{ir.OpEq: {0, 0}, ir.OpNe: {4, 4}, ir.OpLt: {1, 6}, ir.OpLe: {2, 5}, ir.OpLtU: {1, 6}}
+)
+
+func (l *lowering) comparison(n *ir.Node) value {
+	t := l.TypeOf(n.Args[0])
+	size, x, y := t.Size(), l.value(n.Args[0]), l.value(n.Args[1])
+	op, predicates := vpcmp, intPredicates[n.Op]
+	switch {
+	case t.IsFloat():
+		op, predicates = vcmp, floatPredicates[n.Op]
+	case l.isa == AVX2 && n.Op == ir.OpEq:
+		return l.binary(vpcmpeq.of(size), size, x, y)
+	case l.isa == AVX2:
+		return l.binary(vpcmpgt.of(size), size, y, x)
+	case n.Op == ir.OpLtU:
+		op = vpcmpu
+	}
+	// Only the second operand can come from memory.
+	if l.Nodes[n.Args[0]].Op == ir.OpConst {
+		return l.compare(op, predicates[1], size, y, x)
+	}
+	return l.compare(op, predicates[0], size, x, y)
+}
+
+func (l *lowering) compare(op sized, predicate uint8, size int, x, y value) value {
+	return l.code.Add(inst{
+		Op:    machineOp{form: formBinary, opcode: op.of(size), width: l.width(size)}.with(predicate),
+		Class: l.maskClass(), Src: [3]value{x, y}, Memory: second,
+	})
+}
+
+// positive tests 32-bit integers.
+func (l *lowering) positive(x value) value {
+	if l.isa == AVX2 {
+		return l.binary(vpcmpgt[0], 4, x, l.constant(4, 0))
+	}
+	return l.compare(vpcmp, intPredicates[ir.OpLt][1], 4, x, l.constant(4, 0))
+}
+
+var maskOpcodes = map[ir.Op]*opcode{ir.OpAnd: kand, ir.OpOr: kor, ir.OpXor: kxor}
+
+func (l *lowering) logic(n *ir.Node, size int) value {
+	x := l.mask(n.Args[0], size)
+	switch {
+	case l.isa == AVX2 && n.Op == ir.OpNot:
+		return l.binary(vpxor, size, x, l.constant(4, 1<<32-1))
+	case l.isa == AVX2:
+		return l.binary(intOpcodes[n.Op][0], size, x, l.mask(n.Args[1], size))
+	case n.Op == ir.OpNot:
+		return l.code.Add(inst{Op: machineOp{form: formUnary, opcode: knot}, Class: regalloc.Mask, Src: [3]value{x}})
+	}
+	op := machineOp{form: formBinary, opcode: maskOpcodes[n.Op], width: 32} // these have VEX.L set
+	return l.code.Add(inst{Op: op, Class: regalloc.Mask, Src: [3]value{x, l.value(n.Args[1])}})
+}
+
+// blend returns mask ? x : y.
+func (l *lowering) blend(size int, mask, x, y value) value {
+	op := vblendv
+	if l.isa == AVX512 {
+		op = vblendm
+	}
+	return l.add(machineOp{form: formBlend, opcode: op.of(size), width: l.width(size)}, second, y, x, mask)
+}
+
+// branch tests whether cond holds in any lane, and jumps as its form says.
+func (l *lowering) branch(f form, flow regalloc.Flow, cond ir.ID) {
+	op := machineOp{form: f, opcode: vtestps, width: l.width(l.maskSize[cond])}
+	if l.isa == AVX512 {
+		op.opcode, op.width = kortestw, 0
+		if l.lanes == 8 {
+			op.opcode = kortestb
+		}
+	}
+	l.code.Add(inst{Op: op, Src: [3]value{l.value(cond)}, Flow: flow})
+}

@@ -1,0 +1,92 @@
+package amd64
+
+import (
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/ir"
+)
+
+// Loads and stores touch exactly the bytes of their lanes. In an interleaved program,
+// parameter or result i belongs to copy i/count, which lies that many vectors further on.
+
+func (l *lowering) access(f form, op *opcode, width, operand, copy, size int) machineOp {
+	return machineOp{form: f, opcode: op, width: width, operand: operand, size: size, offset: int32(copy * l.width(size))}
+}
+
+func (l *lowering) read(op *opcode, width int, param *ir.Node) value {
+	index, copy := int(param.Imm)%l.params, int(param.Imm)/l.params
+	if l.Params[param.Imm].Uniform {
+		return l.add(l.access(formLoad, op, width, l.results+index, 0, 0), 0)
+	}
+	return l.add(l.access(formLoad, op, width, l.results+index, copy, param.Type.Size()), 0)
+}
+
+func (l *lowering) load(param *ir.Node) value {
+	size := param.Type.Size()
+	var v value
+	switch {
+	case l.Params[param.Imm].Uniform:
+		if v = l.read(vpbroadcast[size], l.width(max(size, 4)), param); param.Type == dtype.BF16 {
+			v = l.shift(vpsrl[0], 4, v, 16)
+		}
+	case param.Type == dtype.Bool:
+		v = l.read(vpmovzxbd, l.width(4), param)
+	case param.Type == dtype.BF16:
+		v = l.read(vpmovzxwd, l.width(4), param)
+	case l.width(size) == 8:
+		v = l.read(loadQword, 8, param)
+	default:
+		v = l.read(loadVector, l.width(size), param)
+	}
+	if param.Type == dtype.Bool {
+		return l.positive(v)
+	}
+	return v
+}
+
+// storeResults writes results only once all are computed, since any may overwrite an input.
+func (l *lowering) storeResults(results []ir.ID) {
+	stores := make([]inst, len(results))
+	for i, id := range results {
+		op, width, v := l.prepareStore(id)
+		stores[i] = inst{Op: l.access(formStore, op, width, i%l.results, i/l.results, l.TypeOf(id).Size()), Src: [3]value{v}}
+	}
+	for _, store := range stores {
+		l.code.Add(store)
+	}
+}
+
+func (l *lowering) prepareStore(id ir.ID) (op *opcode, width int, v value) {
+	t := l.TypeOf(id)
+	if t == dtype.Bool {
+		v = l.blend(4, l.mask(id, 4), l.constant(4, 1), l.constant(4, 0))
+	} else {
+		v = l.value(id)
+	}
+	switch {
+	case l.isa == AVX512 && t == dtype.Bool:
+		return vpmovdb, l.width(4), v
+	case l.isa == AVX512 && t == dtype.BF16:
+		return vpmovdw, l.width(4), v
+	case t == dtype.Bool:
+		v = l.packWords(v)
+		v = l.add(machineOp{form: formBinary, opcode: vpackuswb, width: 16}, second, v, v)
+	case t == dtype.BF16:
+		v = l.packWords(v)
+	}
+	switch width = l.width(t.Size()); width {
+	case 4:
+		return storeDword, width, v
+	case 8:
+		return storeQword, width, v
+	}
+	return storeVector, width, v
+}
+
+// packWords narrows 32-bit lanes that hold 16-bit values, on AVX2.
+func (l *lowering) packWords(v value) value {
+	high := v
+	if l.lanes == 8 {
+		high = l.add(machineOp{form: formExtract, opcode: vextracti128, width: 32}.with(1), 0, v)
+	}
+	return l.add(machineOp{form: formBinary, opcode: vpackusdw, width: 16}, second, v, high)
+}

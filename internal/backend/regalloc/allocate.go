@@ -1,0 +1,317 @@
+package regalloc
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// Reg is the number of a physical register.
+type Reg int8
+
+// Place says where a value is.
+type Place uint8
+
+// The places.
+const (
+	InRegister Place = iota
+	InSlot           // Location.Index is a spill slot, one vector wide
+	InPool           // Location.Index is the offset given to Code.Constant
+)
+
+// Location is a register or a cell of memory.
+type Location struct {
+	Place Place
+	Index int32
+}
+
+// Reg returns the register of a location that is one.
+func (l Location) Reg() Reg { return Reg(l.Index) }
+
+func inRegister(r Reg) Location { return Location{InRegister, int32(r)} }
+
+// Operands are the locations chosen for an instruction.
+type Operands struct {
+	Dst, Temp Reg
+	Src       [3]Location
+	Tied      int // the source that is in Dst, if the instruction has tied sources
+}
+
+// Emitter receives the allocated code.
+type Emitter[Op comparable] interface {
+	Emit(in *Inst[Op], at *Operands)
+	Copy(class Class, dst Reg, from Location)
+	Spill(class Class, slot int32, from Reg)
+	// Begin comes after the loading of pinned constants, and before all else.
+	Begin()
+}
+
+// Registers lists the registers of each class that the code may use.
+type Registers [classCount][]Reg
+
+const (
+	maxRegisters = 32
+	noReg        = Reg(-1)
+	noSlot       = -1
+)
+
+type holders [classCount][maxRegisters]Value
+
+// detour remembers the state in which code that skips it arrives at its end.
+type detour struct {
+	holders holders
+	spilled []Value // inside it
+}
+
+type allocator[Op comparable] struct {
+	*Code[Op]
+	out       Emitter[Op]
+	registers Registers
+	uses      [][]int32 // the remaining ones
+	reg       []Reg
+	slot      []int32
+	holders   holders
+	pinned    [classCount]uint32
+	busy      [classCount]uint32 // needed by the present instruction
+	freeSlots []int32
+	slotCount int
+	open      []detour
+	position  int32
+}
+
+// Allocate passes the code to out, and returns the number of spill slots that it used.
+// The pin most used constants stay in registers throughout, so that a loop around the
+// code loads them once. When registers run out, the value needed last is evicted.
+func (c *Code[Op]) Allocate(registers Registers, pin int, out Emitter[Op]) (slots int) {
+	a := allocator[Op]{Code: c, out: out, registers: registers, uses: c.uses()}
+	a.reg = slices.Repeat([]Reg{noReg}, len(c.values))
+	a.slot = slices.Repeat([]int32{noSlot}, len(c.values))
+	a.pinConstants(pin)
+	out.Begin()
+	for i := range c.insts {
+		in := &c.insts[i]
+		a.position, a.busy = int32(i), a.pinned
+		switch {
+		case in.Flow == Leave:
+			a.leave()
+			out.Emit(in, &Operands{})
+		case in.dst == 0 || len(a.uses[in.dst]) > 0:
+			a.assign(in)
+		}
+		if in.Flow == Enter {
+			a.open = append(a.open, detour{holders: a.holders})
+		}
+	}
+	return a.slotCount
+}
+
+func (a *allocator[Op]) pinConstants(count int) {
+	var constants []Value
+	for v, info := range a.values {
+		if info.constant && info.class == Vector && len(a.uses[v]) > 0 {
+			constants = append(constants, Value(v))
+		}
+	}
+	slices.SortStableFunc(constants, func(v, w Value) int { return cmp.Compare(len(a.uses[w]), len(a.uses[v])) })
+	for _, v := range constants[:max(0, min(count, len(constants)))] {
+		a.pinned[Vector] |= 1 << a.load(v)
+	}
+}
+
+func (a *allocator[Op]) assign(in *Inst[Op]) {
+	at := Operands{Tied: a.chooseTied(in)}
+	for _, v := range in.Src {
+		if v != 0 && a.reg[v] != noReg {
+			a.busy[a.values[v].class] |= 1 << a.reg[v]
+		}
+	}
+	memoryFree := true
+	for i := len(in.Src) - 1; i >= 0; i-- {
+		v := in.Src[i]
+		if v == 0 || i == at.Tied {
+			continue
+		}
+		if a.reg[v] == noReg && memoryFree && in.Memory>>i&1 != 0 {
+			memoryFree = false
+		} else {
+			a.load(v)
+		}
+		at.Src[i] = a.locate(v)
+	}
+	if in.Temp != None {
+		at.Temp = a.take(in.Temp)
+	}
+	switch {
+	case at.Tied >= 0:
+		if v := in.Src[at.Tied]; a.reusable(v) {
+			at.Dst = a.reg[v]
+		} else {
+			at.Dst = a.take(in.Class)
+			a.out.Copy(in.Class, at.Dst, a.locate(v))
+		}
+		at.Src[at.Tied] = inRegister(at.Dst)
+	case in.Class != None:
+		at.Dst = a.resultRegister(in)
+	}
+	a.out.Emit(in, &at)
+	for _, v := range in.Src {
+		if v != 0 {
+			a.consume(v)
+		}
+	}
+	if in.dst != 0 {
+		a.hold(in.dst, at.Dst)
+	}
+}
+
+// chooseTied prefers a source that ends here, then one that must be loaded anyway.
+func (a *allocator[Op]) chooseTied(in *Inst[Op]) int {
+	best, bestScore := -1, -1
+	for i, v := range in.Src {
+		if in.Tied>>i&1 == 0 {
+			continue
+		}
+		score := 0
+		if a.reusable(v) {
+			score = 2
+		} else if a.reg[v] == noReg {
+			score = 1
+		}
+		if score > bestScore {
+			best, bestScore = i, score
+		}
+	}
+	return best
+}
+
+func (a *allocator[Op]) resultRegister(in *Inst[Op]) Reg {
+	for _, v := range in.Src {
+		if v != 0 && in.Temp == None && a.values[v].class == in.Class && a.reusable(v) {
+			return a.reg[v]
+		}
+	}
+	return a.take(in.Class)
+}
+
+// reusable reports whether v is in a register that is free after this instruction.
+func (a *allocator[Op]) reusable(v Value) bool {
+	uses := a.uses[v]
+	return a.reg[v] != noReg && !a.isPinned(v) && uses[len(uses)-1] == a.position
+}
+
+func (a *allocator[Op]) isPinned(v Value) bool {
+	return a.reg[v] != noReg && a.pinned[a.values[v].class]>>a.reg[v]&1 != 0
+}
+
+func (a *allocator[Op]) locate(v Value) Location {
+	switch {
+	case a.reg[v] != noReg:
+		return inRegister(a.reg[v])
+	case a.values[v].constant:
+		return Location{InPool, a.values[v].offset}
+	}
+	return Location{InSlot, a.slot[v]}
+}
+
+func (a *allocator[Op]) load(v Value) Reg {
+	if a.reg[v] == noReg {
+		a.loadInto(v, a.take(a.values[v].class))
+	}
+	return a.reg[v]
+}
+
+func (a *allocator[Op]) loadInto(v Value, r Reg) {
+	a.out.Copy(a.values[v].class, r, a.locate(v))
+	a.hold(v, r)
+}
+
+func (a *allocator[Op]) hold(v Value, r Reg) { a.reg[v], a.holders[a.values[v].class][r] = r, v }
+
+func (a *allocator[Op]) release(v Value) {
+	if a.reg[v] != noReg {
+		a.holders[a.values[v].class][a.reg[v]], a.reg[v] = 0, noReg
+	}
+}
+
+func (a *allocator[Op]) freeSlot(v Value) {
+	if a.slot[v] != noSlot {
+		a.freeSlots, a.slot[v] = append(a.freeSlots, a.slot[v]), noSlot
+	}
+}
+
+func (a *allocator[Op]) consume(v Value) {
+	if a.uses[v] = a.uses[v][1:]; len(a.uses[v]) == 0 && !a.isPinned(v) {
+		a.release(v)
+		a.freeSlot(v)
+	}
+}
+
+// take returns an empty register, and marks it busy.
+func (a *allocator[Op]) take(class Class) Reg {
+	best, farthest := noReg, -1
+	for _, r := range a.registers[class] {
+		if a.busy[class]>>r&1 != 0 {
+			continue
+		}
+		distance := math.MaxInt
+		if v := a.holders[class][r]; v != 0 {
+			distance = int(a.uses[v][0] - a.position)
+			if a.values[v].constant {
+				distance *= 8 // it needs no store, and often no load either
+			}
+		}
+		if distance > farthest {
+			best, farthest = r, distance
+		}
+	}
+	if v := a.holders[class][best]; v != 0 {
+		a.evict(v)
+	}
+	a.busy[class] |= 1 << best
+	return best
+}
+
+func (a *allocator[Op]) evict(v Value) {
+	if !a.values[v].constant && a.slot[v] == noSlot {
+		if len(a.freeSlots) == 0 {
+			a.freeSlots = append(a.freeSlots, int32(a.slotCount))
+			a.slotCount++
+		}
+		last := len(a.freeSlots) - 1
+		a.slot[v], a.freeSlots = a.freeSlots[last], a.freeSlots[:last]
+		a.out.Spill(a.values[v].class, a.slot[v], a.reg[v])
+		if len(a.open) > 0 {
+			d := &a.open[len(a.open)-1]
+			d.spilled = append(d.spilled, v)
+		}
+	}
+	a.release(v)
+}
+
+// leave ends a detour with every register as the code that skipped it has it.
+// The detour's own results leave through spill slots.
+func (a *allocator[Op]) leave() {
+	before := a.open[len(a.open)-1].holders
+	for class := range before {
+		for r, v := range a.holders[class] {
+			if v != 0 && v != before[class][r] {
+				a.evict(v)
+			}
+		}
+	}
+	for class := range before {
+		for r, v := range before[class] {
+			if v != 0 && len(a.uses[v]) > 0 && a.reg[v] == noReg {
+				a.loadInto(v, Reg(r))
+			}
+		}
+	}
+	spilled := a.open[len(a.open)-1].spilled
+	a.open = a.open[:len(a.open)-1]
+	for _, v := range spilled {
+		// The other path never stored the values that are back in their registers.
+		if a.reg[v] != noReg {
+			a.freeSlot(v)
+		}
+	}
+}

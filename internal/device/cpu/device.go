@@ -1,0 +1,105 @@
+// Package cpu runs programs on the host, as machine code where it can.
+package cpu
+
+import (
+	"fmt"
+	"os"
+	"runtime"
+	"strings"
+	"sync"
+
+	"github.com/halfulp/halfulp/internal/backend/amd64"
+	"github.com/halfulp/halfulp/internal/device"
+	"github.com/halfulp/halfulp/internal/ir"
+	"github.com/halfulp/halfulp/internal/native"
+)
+
+// EnvISA names the environment variable that picks the instruction set.
+const EnvISA = "HALFULP_ISA"
+
+// Portable is the instruction set that every host has.
+const Portable = "portable"
+
+// instructionSet is one way of running programs. The portable one generates no code.
+type instructionSet struct {
+	name     string
+	present  func() bool
+	generate func(*ir.Program) native.Code
+}
+
+// instructionSets has the best first.
+var instructionSets = []instructionSet{
+	{"avx512", native.HasAVX512, func(p *ir.Program) native.Code { return amd64.Compile(p, amd64.AVX512) }},
+	{"avx2", native.HasAVX2, func(p *ir.Program) native.Code { return amd64.Compile(p, amd64.AVX2) }},
+	{Portable, func() bool { return true }, nil},
+}
+
+// canExecute reports why the system refuses executable memory, if it does.
+var canExecute = sync.OnceValue(func() error {
+	_, err := native.Load(native.Code{Bytes: make([]byte, 1)}, nil, 0)
+	return err
+})
+
+func (s *instructionSet) check() error {
+	if !s.present() {
+		return fmt.Errorf("the CPU lacks %s", s.name)
+	}
+	if s.generate != nil {
+		return canExecute()
+	}
+	return nil
+}
+
+// ISAs names the instruction sets that this host can run, the best first.
+func ISAs() []string {
+	var names []string
+	for _, s := range instructionSets {
+		if s.check() == nil {
+			names = append(names, s.name)
+		}
+	}
+	return names
+}
+
+// Device is the host, with one instruction set.
+type Device struct {
+	isa *instructionSet
+}
+
+// Open returns the host with the named instruction set. Without a name it takes the one
+// in EnvISA, or else the best.
+func Open(isa string) (*Device, error) {
+	source := ""
+	if isa == "" {
+		isa, source = os.Getenv(EnvISA), EnvISA+": "
+	}
+	if isa == "" {
+		isa = ISAs()[0]
+	}
+	err := fmt.Errorf("unknown instruction set %q", isa)
+	for i := range instructionSets {
+		if s := &instructionSets[i]; s.name == isa {
+			if err = s.check(); err == nil {
+				return &Device{s}, nil
+			}
+		}
+	}
+	return nil, fmt.Errorf("%s%w; this host has %s", source, err, strings.Join(ISAs(), ", "))
+}
+
+// ISA names the instruction set in use.
+func (d *Device) ISA() string { return d.isa.name }
+
+// Name implements device.Device.
+func (d *Device) Name() string { return "cpu" }
+
+// Description implements device.Device.
+func (d *Device) Description() string {
+	return fmt.Sprintf("%s, %s, %d threads", runtime.GOARCH, d.isa.name, runtime.GOMAXPROCS(0))
+}
+
+// Compile implements device.Device.
+func (d *Device) Compile(p *ir.Program) (device.Kernel, error) { return d.Kernel(p), nil }
+
+// Close implements device.Device.
+func (d *Device) Close() error { return nil }

@@ -1,0 +1,9 @@
+//go:build !linux && !darwin && !windows
+
+package native
+
+import "errors"
+
+func mapExecutable([]byte) ([]byte, error) { return nil, errors.ErrUnsupported }
+
+func unmap([]byte) {}

@@ -1,0 +1,29 @@
+package native
+
+import (
+	"unsafe"
+
+	"golang.org/x/sys/windows"
+)
+
+// mapExecutable copies code to fresh pages, which are never writable and executable at once.
+func mapExecutable(code []byte) ([]byte, error) {
+	size := uintptr(len(code))
+	address, err := windows.VirtualAlloc(0, size, windows.MEM_COMMIT|windows.MEM_RESERVE, windows.PAGE_READWRITE)
+	if err != nil {
+		return nil, err
+	}
+	memory := unsafe.Slice(*(**byte)(unsafe.Pointer(&address)), len(code))
+	copy(memory, code)
+	var old uint32
+	if err := windows.VirtualProtect(address, size, windows.PAGE_EXECUTE_READ, &old); err != nil {
+		unmap(memory)
+		return nil, err
+	}
+	return memory, nil
+}
+
+// unmap has no one to report to: it runs in a cleanup.
+func unmap(memory []byte) {
+	_ = windows.VirtualFree(uintptr(unsafe.Pointer(&memory[0])), 0, windows.MEM_RELEASE)
+}
