@@ -43,7 +43,21 @@ func newKernel(p *ir.Program, o Options) *kernel {
 	for i, param := range p.Params {
 		k.inputs = append(k.inputs, k.declare(fmt.Sprint("input", i), param))
 	}
+	if k.Vectors == 0 {
+		k.Vectors = defaultVectors(p, k.width)
+	}
 	return k
+}
+
+// defaultVectors follows timings on an H100. One vector reaches the speed of memory in
+// f32 and f64. The 16-bit types have more to compute per byte, and gain from a second.
+// A long program would only double its code.
+func defaultVectors(p *ir.Program, width int) int {
+	const longProgram = 128
+	if width == vectorBytes/2 && len(p.Schedule()) <= longProgram {
+		return 2
+	}
+	return 1
 }
 
 func (k *kernel) declare(name string, p ir.Param) operand {

@@ -50,7 +50,7 @@ func (l *lane) detour(cond register, d *ir.Detour) {
 // An explicit .rn keeps the assembler from contracting a product with a sum.
 var floatInstructions = map[ir.Op]string{
 	ir.OpAdd: "add.rn", ir.OpSub: "sub.rn", ir.OpMul: "mul.rn", ir.OpDiv: "div.rn",
-	ir.OpNeg: "neg", ir.OpAbs: "abs", ir.OpFMA: "fma.rn", ir.OpSqrt: "sqrt.rn",
+	ir.OpNeg: "neg", ir.OpFMA: "fma.rn", ir.OpSqrt: "sqrt.rn",
 	ir.OpEq: "setp.eq", ir.OpNe: "setp.neu", ir.OpLt: "setp.lt", ir.OpLe: "setp.le",
 }
 
@@ -113,16 +113,19 @@ func (w *writer) floatOp(n *ir.Node, t dtype.Type, args []any) register {
 		return w.value(t, name+typed(t)+typed(t), args...)
 	}
 	// PTX's own min and max treat NaN and the zeros differently.
-	var test string
+	firstIf := func(test string) register {
+		return w.value(t, "selp"+untyped(t), args[0], args[1], w.value(dtype.Bool, test+typed(t), args...))
+	}
 	switch n.Op {
 	case ir.OpMin:
-		test = "setp.lt"
+		return firstIf("setp.lt")
 	case ir.OpMax:
-		test = "setp.gt"
-	default:
-		panic(fmt.Sprintf("ptx: %v on %v is undefined", n.Op, t))
+		return firstIf("setp.gt")
+	case ir.OpAbs:
+		// Given abs.f32, NVIDIA's assembler (13.0, 13.2) takes 0 <= |x| as true, even of a NaN.
+		return w.value(t, "and"+untyped(t), args[0], fmt.Sprintf("%#x", t.SignBit()-1))
 	}
-	return w.value(t, "selp"+untyped(t), args[0], args[1], w.value(dtype.Bool, test+typed(t), args...))
+	panic(fmt.Sprintf("ptx: %v on %v is undefined", n.Op, t))
 }
 
 func (w *writer) intOp(n *ir.Node, t dtype.Type, args []any) register {

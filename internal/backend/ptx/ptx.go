@@ -48,13 +48,10 @@ func Compile(p *ir.Program, o Options) (*Module, error) {
 	if o.Threads == 0 {
 		o.Threads = 128
 	}
-	if o.Vectors == 0 {
-		o.Vectors = 1
-	}
 	switch operands := len(p.Params) + len(p.Results); {
 	case o.SM < MinSM:
 		return nil, fmt.Errorf("compute capability %d.%d is too old: 7.5 or later is needed", o.SM/10, o.SM%10)
-	case o.Threads < 1 || o.Threads > 1024 || o.Vectors < 1:
+	case o.Threads < 1 || o.Threads > 1024 || o.Vectors < 0:
 		return nil, fmt.Errorf("a block cannot have %d threads of %d vectors", o.Threads, o.Vectors)
 	case operands > maxOperands:
 		return nil, fmt.Errorf("a CUDA kernel takes at most %d inputs and results, not %d", maxOperands, operands)

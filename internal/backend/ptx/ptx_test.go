@@ -82,7 +82,7 @@ func TestEveryTypeMovesSixteenBytesAtOnce(t *testing.T) {
 		if typ.Size() == 8 {
 			access = ".global.v2.b64"
 		}
-		if text := compile(t, p, Options{}).Text; strings.Count(text, "ld"+access) != 1 || strings.Count(text, "st"+access) != 2 {
+		if text := compile(t, p, Options{Vectors: 1}).Text; strings.Count(text, "ld"+access) != 1 || strings.Count(text, "st"+access) != 2 {
 			t.Errorf("%v: want one load and two stores of %s in\n%s", typ, access, text)
 		}
 	}

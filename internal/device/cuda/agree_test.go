@@ -1,13 +1,20 @@
 package cuda
 
 import (
+	"flag"
 	"fmt"
+	"math"
 	"testing"
 
 	"github.com/halfulp/halfulp/internal/backend/ptx"
 	"github.com/halfulp/halfulp/internal/dtype"
 	"github.com/halfulp/halfulp/internal/ir"
 	"github.com/halfulp/halfulp/internal/ir/irtest"
+)
+
+var (
+	firstSeed = flag.Uint64("first-seed", 0, "seed of the first random program")
+	seeds     = flag.Uint64("seeds", 48, "number of random programs")
 )
 
 func TestPrimitivesAgree(t *testing.T) {
@@ -25,15 +32,50 @@ func TestPrimitivesAgree(t *testing.T) {
 func TestRandomProgramsAgree(t *testing.T) {
 	d := open(t)
 	shapes := []ptx.Options{{}, {SM: ptx.MinSM}, {Threads: 96, Vectors: 2}}
-	for seed := range uint64(48) {
+	for i := range *seeds {
+		seed := *firstSeed + i
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
-			p := irtest.Random(seed, 20+5*int(seed))
+			p := irtest.Random(seed, 20+5*int(seed%48))
 			irtest.Agree(t, p, load(t, d, p, shapes[seed%3]).Run, 20_011, seed, dtype.Make)
 			optimised, err := d.Compile(p)
 			must(t, err)
 			irtest.Agree(t, p, optimised.Run, 20_011, seed+1000, dtype.Make)
 		})
+	}
+}
+
+// An assembler that reasons about ranges is apt to forget NaN and the sign of zero.
+func TestPatternsThatInviteFoldingAgree(t *testing.T) {
+	d := open(t)
+	inner := map[string]func(ir.Value) ir.Value{
+		"x": func(x ir.Value) ir.Value { return x }, "abs": ir.Abs, "neg": ir.Neg, "floor": ir.Floor,
+		"-abs":   func(x ir.Value) ir.Value { return ir.Neg(ir.Abs(x)) },
+		"square": func(x ir.Value) ir.Value { return ir.Mul(x, x) },
+		"x-x":    func(x ir.Value) ir.Value { return ir.Sub(x, x) },
+		"max":    func(x ir.Value) ir.Value { return ir.Max(x, ir.Neg(x)) },
+		"clamp":  func(x ir.Value) ir.Value { return ir.Min(1, ir.Max(0, x)) },
+	}
+	outer := []ir.Op{ir.OpEq, ir.OpNe, ir.OpLt, ir.OpLe, ir.OpMin, ir.OpMax, ir.OpAdd, ir.OpSub, ir.OpMul}
+	for name, f := range inner {
+		for _, typ := range []dtype.Type{dtype.F32, dtype.F64} {
+			t.Run(fmt.Sprint(name, ".", typ), func(t *testing.T) {
+				b := ir.NewBuilder()
+				x := f(b.Param(typ))
+				var results []ir.Value
+				for _, c := range []float64{0, math.Copysign(0, -1), 1, -1, math.Inf(1), math.Inf(-1), math.NaN()} {
+					for _, op := range outer {
+						n := ir.Node{Op: op, Type: typ}
+						if op.IsComparison() {
+							n.Type = dtype.Bool
+						}
+						results = append(results, b.Emit(n, x, x.Const(c)), b.Emit(n, x.Const(c), x))
+					}
+				}
+				p := b.Finish(results...)
+				irtest.Agree(t, p, load(t, d, p, ptx.Options{}).Run, 2001, 7, dtype.Make)
+			})
+		}
 	}
 }
 
