@@ -1,0 +1,87 @@
+// Halfulp evaluates elementary functions on a CPU or GPU, and checks their accuracy.
+// Run "halfulp help" for its commands.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+// The exit statuses.
+const (
+	statusOK        = 0
+	statusViolation = 1
+	statusTrouble   = 2
+)
+
+// commands holds a constructor for each command, added by the command's own file.
+var commands []func() *cobra.Command
+
+// errViolation ends a command that has already reported a violated bound.
+var errViolation = errors.New("a bound was violated")
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // so that a second Ctrl-C kills at once
+	os.Exit(run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
+
+// run carries out a command line, without the program's name, and returns the exit status.
+func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	root := rootCommand()
+	root.SetArgs(append([]string{}, args...)) // given nil, cobra reads os.Args
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+
+	err := root.ExecuteContext(ctx)
+	switch {
+	case err == nil:
+		return statusOK
+	case errors.Is(err, errViolation):
+		return statusViolation
+	}
+	message := strings.ReplaceAll(err.Error(), context.Canceled.Error(), "interrupted")
+	_, _ = fmt.Fprintln(stderr, "halfulp:", oneLine(message))
+	return statusTrouble
+}
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "halfulp",
+		Short: "Elementary functions in f16, bf16, f32 and f64, with measured error",
+		Long: `Elementary functions in f16, bf16, f32 and f64, with measured error.
+
+Exit status: 0 all is well, 1 a bound was violated, 2 the job could not be done.`,
+		Example: `  halfulp eval 'pow(x, y)' --type f16 --hex x=0.5 y=0.5
+  halfulp check exp
+  halfulp devices`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w (see %s --help)", err, cmd.CommandPath())
+	})
+	for _, command := range commands {
+		root.AddCommand(command())
+	}
+	return root
+}
+
+// oneLine joins the lines of a message: cobra and the drivers write several.
+func oneLine(message string) string {
+	lines := strings.FieldsFunc(message, func(r rune) bool { return r == '\n' || r == '\r' })
+	for i, line := range lines {
+		lines[i] = strings.TrimSpace(line)
+	}
+	joined := strings.Join(lines, " ")
+	return strings.Replace(joined, " Did you mean this? ", "; did you mean: ", 1)
+}

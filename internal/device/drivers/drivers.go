@@ -1,0 +1,110 @@
+// Package drivers finds a device by the name that it has on a command line.
+package drivers
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/halfulp/halfulp/internal/device"
+	"github.com/halfulp/halfulp/internal/device/cpu"
+	"github.com/halfulp/halfulp/internal/device/cuda"
+)
+
+// driver is a back end and the way to its devices.
+type driver struct {
+	name string
+	// count returns the number of devices, or what is missing for there to be any.
+	// It is nil where there is always just one, whose name has no index.
+	count func() (int, error)
+	open  func(index int) (device.Device, error)
+}
+
+var drivers = []driver{
+	{name: "cpu", open: func(int) (device.Device, error) { return opened(cpu.Open("")) }},
+	{name: "cuda", count: cuda.Count, open: func(i int) (device.Device, error) { return opened(cuda.Open(i)) }},
+}
+
+// opened keeps a nil pointer from becoming an interface that is not nil.
+func opened[D device.Device](d D, err error) (device.Device, error) {
+	if err != nil {
+		return nil, err
+	}
+	return d, nil
+}
+
+// Open opens "cpu" or a device such as "cuda:1". Without an index it opens number 0.
+func Open(name string) (device.Device, error) {
+	kind, digits, indexed := strings.Cut(name, ":")
+	for _, d := range drivers {
+		if d.name != kind || indexed && d.count == nil {
+			continue
+		}
+		if !indexed {
+			return d.open(0)
+		}
+		index, err := strconv.ParseUint(digits, 10, 31)
+		if err != nil {
+			return nil, fmt.Errorf("bad device %q: the index counts from 0, as in %s:0", name, kind)
+		}
+		return d.open(int(index))
+	}
+	return nil, fmt.Errorf("unknown device %q: use %s", name, Forms())
+}
+
+// Forms describes the names that Open accepts, for messages and help.
+func Forms() string {
+	forms := make([]string, len(drivers))
+	for i, d := range drivers {
+		forms[i] = d.name
+		if d.count != nil {
+			forms[i] += ":N"
+		}
+	}
+	last := len(forms) - 1
+	return strings.Join(forms[:last], ", ") + " or " + forms[last]
+}
+
+// Entry is a device, or a back end that has none.
+type Entry struct {
+	Name        string
+	Description string
+	// Err says why Name cannot be used, and is nil if it can.
+	Err error
+}
+
+// List tries every device of every back end, the CPU first.
+func List() []Entry {
+	var entries []Entry
+	for _, d := range drivers {
+		entries = append(entries, d.list()...)
+	}
+	return entries
+}
+
+func (d driver) list() []Entry {
+	if d.count == nil {
+		return []Entry{d.describe(d.name, 0)}
+	}
+	n, err := d.count()
+	if err == nil && n == 0 {
+		err = fmt.Errorf("the %s driver reports no device", d.name)
+	}
+	if err != nil {
+		return []Entry{{Name: d.name, Err: err}}
+	}
+	entries := make([]Entry, n)
+	for i := range entries {
+		entries[i] = d.describe(fmt.Sprintf("%s:%d", d.name, i), i)
+	}
+	return entries
+}
+
+func (d driver) describe(name string, index int) Entry {
+	dev, err := d.open(index)
+	if err != nil {
+		return Entry{Name: name, Err: err}
+	}
+	description := dev.Description()
+	return Entry{Name: name, Description: description, Err: dev.Close()}
+}
