@@ -130,7 +130,17 @@ func (s *sieve) isDull(t dtype.Type, got uint64, at, dull oracle.Position) bool 
 
 func (s *sieve) settle(i int) {
 	w := s.w
-	in := inputAt(w.args, i)
-	want := w.f.Eval(w.t, s.result, w.f.Decode(w.t, in))
-	s.trial.settle(in, i, s.result, &want, Negligible)
+	in, memo := inputAt(w.args, i), &w.memos[i%len(w.memos)]
+	if !memo.valid || memo.input != in || memo.result != s.result {
+		*memo = answerMemo{true, in, s.result, w.f.Eval(w.t, s.result, w.f.Decode(w.t, in))}
+	}
+	s.trial.settle(in, i, s.result, &memo.answer, Negligible)
+}
+
+// answerMemo keeps an answer for the next candidate, which is likely to need it too.
+type answerMemo struct {
+	valid  bool
+	input  oracle.Input
+	result int
+	answer oracle.Answer
 }

@@ -15,6 +15,7 @@ type worker struct {
 	keys     []uint64 // nil without a digest
 	trials   []trial
 	sweepers []*oracle.Sweeper // for each result, made when first needed
+	memos    [4096]answerMemo
 }
 
 // trial is one candidate's part in a chunk.

@@ -118,21 +118,30 @@ func exactPower(x, y float64) (ball.Real, bool) {
 
 // powRough errs by under 2^-51 of y·log|x|, which is under 2^8 wherever accuracy is asked for.
 func powRough(out, last []float64, a Args) {
-	x := a[0]
-	if regular(x) {
-		log := ball.Of(math.Abs(x)).Log().Float()
+	x, out := a[0], out[:len(last)]
+	if !regular(x) {
 		for i, y := range last {
-			out[i] = y * log
-			if x < 0 && !isWhole(y) {
-				out[i] = math.NaN()
-			}
+			out[i], _ = powLimit(x, y)
 		}
-		ball.RoughExp(out)
+		return
+	}
+	log, plain := ball.Of(math.Abs(x)).Log().Float(), x > 0
+	for i, y := range last {
+		out[i] = y * log
+		if x < 0 && !isWhole(y) {
+			out[i] = math.NaN()
+		} else if !isFinite(y) {
+			plain = false
+		}
+	}
+	ball.RoughExp(out)
+	if plain {
+		return
 	}
 	for i, y := range last {
-		if !regular(x) || !isFinite(y) {
+		if !isFinite(y) {
 			out[i], _ = powLimit(x, y)
-		} else if x < 0 && isOdd(y) {
+		} else if x < 0 && !math.IsNaN(out[i]) && isOdd(y) {
 			out[i] = -out[i]
 		}
 	}
@@ -160,11 +169,21 @@ func drawPow(t dtype.Type, r *rand.Rand) Args {
 		exp = thresholds[r.IntN(len(thresholds))]
 		exp = math.FMA(exp, eitherSign(r, logUniform(r, -min(t.Precision(), 32), -4)), exp)
 	}
-	y := exp * math.Ln2 / ball.Of(x).Log().Float()
+	y := exp / roughLog2(x)
 	if r.IntN(6) == 0 {
 		return Args{-x, math.RoundToEven(y)}
 	}
 	return Args{x, y}
+}
+
+// roughLog2 is good to about 40 bits, and the same on every platform.
+func roughLog2(x float64) float64 {
+	m, e := math.Frexp(x)
+	if m < math.Sqrt2/2 {
+		m, e = 2*m, e-1
+	}
+	s := (m - 1) / (m + 1)
+	return math.FMA(2*math.Log2E*s, ball.Horner(s*s, 1, 1./3, 1./5, 1./7, 1./9, 1./11, 1./13), float64(e))
 }
 
 // drawExactPower picks (m·2^e)^(2^k) and n/2^k, where m^n has about as many bits as a midpoint.
