@@ -19,6 +19,9 @@ type reference struct {
 	// program is in the postfix language of testdata/mpfr_server.c, with x, y and z for the
 	// arguments: "1 1 x neg/1 exp/1 add/2 div/2".
 	program string
+	// programFor, if set, may pick another program for some arguments. Each step rounds toward zero,
+	// so the side of a value such as x - tiny is right only if that subtraction comes last.
+	programFor func(a Args) string
 	// bits is the working precision, if the usual is too little to show the side after several steps.
 	bits int
 	// direct, if set, gets the first try: for exact functions, and limits that the program misses.
@@ -60,6 +63,9 @@ func askMPFR(t *testing.T, server string, f *Function, typ dtype.Type, result in
 	var script strings.Builder
 	for _, a := range inputs {
 		words := strings.Fields(program)
+		if ref.programFor != nil {
+			words = strings.Fields(cmp.Or(ref.programFor(a), program))
+		}
 		if ref.direct != nil {
 			if value, ok := ref.direct(typ, a); ok {
 				words, a[0] = []string{"x"}, value
