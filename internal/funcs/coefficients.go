@@ -1,0 +1,51 @@
+package funcs
+
+import (
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/ir"
+)
+
+// The types of the variables that the generator writes to the *_coef.go files.
+
+// polynomial holds coefficients, the lowest power's first.
+type polynomial []float64
+
+// at evaluates p by Horner's rule. Interleaved vectors hide its latency.
+func (p polynomial) at(x ir.Value) ir.Value {
+	sum := x.Const(p[len(p)-1])
+	for i := len(p) - 2; i >= 0; i-- {
+		sum = ir.FMA(sum, x, p[i])
+	}
+	return sum
+}
+
+// constant is a number as a sum of three parts, the largest first, in each type.
+type constant struct{ f32, f64 []float64 }
+
+// in returns the parts for the type of x.
+func (c constant) in(x ir.Value) []float64 { return byType(x, c.f32, c.f64) }
+
+func (c constant) pair(x ir.Value) pair { return pair{x.Const(c.in(x)[0]), x.Const(c.in(x)[1])} }
+
+func (c constant) expansion(x ir.Value) expansion {
+	var e expansion
+	for _, part := range c.in(x) {
+		e = append(e, x.Const(part))
+	}
+	return e
+}
+
+// tableParts is a table of sums, with one table for each part.
+type tableParts []*ir.Table
+
+func (t tableParts) lookup(index ir.Value) expansion {
+	e := make(expansion, len(t))
+	for i, part := range t {
+		e[i] = ir.Lookup(part, index)
+	}
+	return e
+}
+
+func table32(values ...float64) *ir.Table { return ir.FloatTable(dtype.F32, values...) }
+
+func table64(values ...float64) *ir.Table { return ir.FloatTable(dtype.F64, values...) }

@@ -1,0 +1,182 @@
+package funcs
+
+import (
+	"math"
+
+	"github.com/halfulp/halfulp/internal/ir"
+)
+
+// Every exponential splits x into k steps and a remainder f, so that base^x is
+// 2^k · base^f, and evaluates a polynomial in f. A step is an octave here; the
+// more precise forms in exp_precise.go take shorter ones, and a table.
+
+func init() {
+	define(
+		&Func{Name: "exp", GoName: "Exp", Doc: "sets dst to e**x", method: baseE.algorithms(expDefault)},
+		&Func{Name: "exp2", GoName: "Exp2", Doc: "sets dst to 2**x", method: base2.algorithms(exp2Default)},
+		&Func{Name: "exp10", GoName: "Exp10", Doc: "sets dst to 10**x", method: base10.algorithms(exp10Default)},
+	)
+}
+
+// base describes an exponential.
+type base struct {
+	log2 float64   // of the base
+	ln   *constant // of the base; nil for e
+	step *constant // the x that doubles the result; nil for 2
+
+	fast32, fast64, wide polynomial
+}
+
+var (
+	baseE  = &base{math.Log2E, nil, &ln2, expFast32, expFast64, expWide}
+	base2  = &base{1, &ln2, nil, exp2Fast32, exp2Fast64, exp2Wide}
+	base10 = &base{math.Ln10 / math.Ln2, &ln10, &log10Of2, exp10Fast32, exp10Fast64, exp10Wide}
+)
+
+func (b *base) algorithms(accurate func(ir.Value) scaled) algorithms[ir.Value] {
+	fast := func(x ir.Value) ir.Value { return b.finish(x, b.fast(x)) }
+	standard := func(x ir.Value) ir.Value { return b.finish(x, accurate(x)) }
+	return algorithms[ir.Value]{
+		fast32: fast, default32: standard,
+		wide32: b.wide32, wideError: 0x1p-39,
+		fast64: fast, default64: standard,
+		pair64: b.pair64, correct64: b.correct64,
+	}
+}
+
+// steps is x as a whole number of steps, with 2^bits of them to the octave.
+type steps struct {
+	count ir.Value // as a float
+	index ir.Value // an integer that holds the count in its low bits
+	bits  int
+}
+
+func (b *base) steps(x ir.Value, bits int) steps {
+	sum := ir.Add(x, rounder(x))
+	if perUnit := math.Ldexp(b.log2, bits); perUnit != 1 {
+		sum = ir.FMA(x, perUnit, rounder(x))
+	}
+	return steps{ir.Sub(sum, rounder(x)), ir.Bits(sum), bits}
+}
+
+// less returns x minus the steps, each of which is octave/2^bits long.
+func (s steps) less(x ir.Value, octave float64) ir.Value {
+	return ir.FMA(s.count, -math.Ldexp(octave, -s.bits), x)
+}
+
+// octaves returns the number of whole octaves, as an integer.
+func (s steps) octaves() ir.Value {
+	return ir.Sar(ir.Sub(s.index, encoding(s.count, rounder(s.count))), s.bits)
+}
+
+// exponentField returns the octaves where a float keeps its exponent.
+func (s steps) exponentField() ir.Value {
+	index := s.index
+	if s.bits > 0 {
+		index = ir.Shr(index, s.bits)
+	}
+	return ir.Shl(index, s.count.Type().FractionBits())
+}
+
+// head returns x minus the steps, taking only the first part of their length. It is exact.
+func (b *base) head(x ir.Value, s steps) ir.Value {
+	if b.step == nil {
+		return s.less(x, 1)
+	}
+	return s.less(x, b.step.in(x)[0])
+}
+
+// remainder returns x minus the steps, rounded once.
+func (b *base) remainder(x ir.Value, s steps) ir.Value {
+	if b.step == nil {
+		return b.head(x, s)
+	}
+	return s.less(b.head(x, s), b.step.in(x)[1])
+}
+
+// scaled is a mantissa between 1/2 and 2, times 2 to the whole octaves in some steps.
+type scaled struct {
+	mantissa ir.Value
+	steps    steps
+}
+
+// normal returns the product, where that is a normal number.
+func (s scaled) normal() ir.Value {
+	return ir.FromBits(ir.Add(ir.Bits(s.mantissa), s.steps.exponentField()))
+}
+
+// nearLimits is true unless base^x is well inside the normal numbers.
+func (b *base) nearLimits(x ir.Value) ir.Value {
+	return beyond(x, float64(x.Type().MaxExp()-2)/b.log2)
+}
+
+// saturate returns y, which is base^x, unless that is far outside the type's range or NaN.
+func (b *base) saturate(x, y ir.Value) ir.Value {
+	limit := b.farLimit(x)
+	return ir.Select(ir.Le(ir.Abs(x), limit), y, ir.Select(ir.Lt(x, 0), 0, ir.Add(x, inf)))
+}
+
+func (b *base) farLimit(x ir.Value) float64 {
+	return float64(x.Type().MaxExp()+x.Type().Precision()+2) / b.log2
+}
+
+// anyRange returns s, which is base^x, for every x. A subnormal result is rounded
+// a second time, which leaves a neighbour of the exact value a neighbour.
+func (b *base) anyRange(x ir.Value, s scaled) ir.Value {
+	return b.saturate(x, scale(s.mantissa, s.steps.octaves()))
+}
+
+func (b *base) finish(x ir.Value, s scaled) ir.Value {
+	return ir.Rare(b.nearLimits(x), b.anyRange(x, s), s.normal())
+}
+
+// onePlus returns 1 + f·q(f).
+func onePlus(f ir.Value, q polynomial) ir.Value { return ir.FMA(q.at(f), f, 1) }
+
+func (b *base) fast(x ir.Value) scaled {
+	s := b.steps(x, 0)
+	return scaled{onePlus(b.remainder(x, s), byType(x, b.fast32, b.fast64)), s}
+}
+
+// wide32 needs only the first part of a step: the second is below its error.
+func (b *base) wide32(x ir.Value) (y, unusual ir.Value) {
+	s := b.steps(x, 0)
+	return scaled{onePlus(b.head(x, s), b.wide), s}.normal(), b.nearLimits(x)
+}
+
+// expOctave returns e^r for |r| up to ln(2)/2.
+func expOctave(r ir.Value) ir.Value {
+	return ir.FMA(onePlus(r, byType(r, expDefault32, expDefault64)), r, 1)
+}
+
+func expDefault(x ir.Value) scaled {
+	s := baseE.steps(x, 0)
+	return scaled{expOctave(baseE.remainder(x, s)), s}
+}
+
+func exp2Default(x ir.Value) scaled {
+	s := base2.steps(x, 0)
+	return scaled{onePlus(base2.remainder(x, s), byType(x, exp2Default32, exp2Default64)), s}
+}
+
+// exp10Default goes to base e with one rounding. A polynomial in the decimal remainder
+// would round at ln 10, and pass 1 ULP.
+func exp10Default(x ir.Value) scaled {
+	s := base10.steps(x, 0)
+	f, ln := base10.head(x, s), ln10.in(x)
+	tail := ir.FMA(f, ln[1], ir.Mul(s.count, -float64(log10Of2.in(x)[1]*ln[0])))
+	return scaled{expOctave(ir.FMA(f, ln[0], tail)), s}
+}
+
+// expOfProduct returns e^(y·l) within 0.62 ULP, and y·l rounded, for a normalised l.
+// Eighths of an octave keep the remainder so small that its roundings hardly count.
+func expOfProduct(y ir.Value, l pair) (power scaled, exponent ir.Value) {
+	exponent = ir.Mul(y, l.hi)
+	s, octave := baseE.steps(exponent, 3), ln2Short.in(y)
+	head := ir.FMA(y, l.hi, ir.Mul(s.count, -octave[0]/8))
+	tail := ir.FMA(y, l.lo, s.less(ir.Lookup(byType(y, eighthTails32, eighthTails64), s.index), octave[1]))
+	r := ir.Add(head, tail)
+	expm1 := ir.FMA(ir.Mul(r, r), byType(y, expEighth32, expEighth64).at(r), r)
+	t := ir.Lookup(byType(y, eighthPowers32, eighthPowers64), s.index)
+	return scaled{ir.FMA(t, expm1, t), s}, exponent
+}

@@ -1,0 +1,89 @@
+package funcs
+
+import (
+	"math/bits"
+
+	"github.com/halfulp/halfulp/internal/ir"
+)
+
+// The logarithms that are more precise than their type. They cut the octave into cells,
+// each with a reciprocal c so short that r = m·c - 1 is exact: ln m = ln(1 + r) - ln c.
+
+// logPairError bounds the relative error of logPair in F64: the roundings of the cubic
+// term, which is at most 2^-16 of the result, and the fit.
+const logPairError = 0x1p-65
+
+// cell is where a number falls.
+type cell struct {
+	exponent, index, r ir.Value
+}
+
+func findCell(encoded ir.Value, start float64, reciprocals *ir.Table) cell {
+	o := splitOctave(encoded, start)
+	index := ir.Shr(o.offset, reciprocals.Type.FractionBits()-bits.TrailingZeros(uint(len(reciprocals.Bits))))
+	return cell{o.exponent, index, ir.FMA(o.mantissa, ir.Lookup(reciprocals, index), -1)}
+}
+
+// logLeading returns the remainder, and all of the logarithm but its terms in r³ and beyond.
+func logLeading(encoded ir.Value) (r ir.Value, sum pair) {
+	c := findCell(encoded, byType(encoded, cellStart32, cellStart64)[0], byType(encoded, cellReciprocals32, cellReciprocals64))
+	octave := ln2Coarse.in(encoded)
+	head := ir.FMA(c.exponent, octave[0], ir.Lookup(byType(encoded, cellHeads32, cellHeads64), c.index)) // exact
+	tail := ir.FMA(c.exponent, octave[1], ir.Lookup(byType(encoded, cellTails32, cellTails64), c.index))
+	quadratic := fastTwoFMA(ir.Mul(c.r, -0.5), c.r, c.r)
+	sum = fastTwoSum(head, quadratic.hi)
+	return c.r, pair{sum.hi, ir.Add(ir.Add(tail, quadratic.lo), sum.lo)}
+}
+
+// logPairBy returns the logarithm of the float with the given encoding, not normalised.
+func logPairBy(encoded ir.Value, cubic polynomial) pair {
+	r, sum := logLeading(encoded)
+	return pair{sum.hi, ir.FMA(ir.Mul(ir.Mul(r, r), r), cubic.at(r), sum.lo)}
+}
+
+// logPair is logPairBy with a relative error near 2^-32 in F32, and below logPairError in F64.
+func logPair(encoded ir.Value) pair { return logPairBy(encoded, byType(encoded, logCell32, logCell64)) }
+
+// logFinePair is logPair in F64, normalised, and good to 2^-73: its cubic term is a pair too.
+func logFinePair(encoded ir.Value) pair {
+	r, sum := logLeading(encoded)
+	cube := twoProduct(r, r).times(r)
+	cubic := cube.mul(oneThird.pair(r))
+	total := fastTwoSum(sum.hi, cubic.hi)
+	small := ir.FMA(ir.Mul(cube.hi, r), logCellQuartic.at(r), ir.Add(cubic.lo, sum.lo))
+	return fastTwoSum(total.hi, ir.Add(total.lo, small))
+}
+
+// logWideBy returns the logarithm of a positive F32 that was widened to F64.
+func logWideBy(x ir.Value, q polynomial) ir.Value {
+	c := findCell(ir.Bits(x), cellStart32[0], cellReciprocalsWide)
+	whole := ir.FMA(c.exponent, ln2.f64[0], ir.Lookup(cellLogsWide, c.index))
+	return ir.FMA(onePlus(c.r, q), c.r, whole)
+}
+
+func logWide32(x ir.Value) (y, unusual ir.Value) { return logWideBy(x, logWide), notPositiveNormal(x) }
+
+func logPair64(x ir.Value) pair {
+	unusual := logPair(normalBits(x)).normalised()
+	unusual.hi = logSpecial(x, unusual.hi)
+	return rarePair(notPositiveNormal(x), unusual, logPair(ir.Bits(x)).normalised())
+}
+
+// logCorrect64 rounds the pair if its error cannot matter, and otherwise works in three
+// parts. The hardest F64 inputs are known to need no more than 2^-119.
+func logCorrect64(x ir.Value) ir.Value {
+	y, unsure := logPair(ir.Bits(x)).roundedWithin(logPairError)
+	settled := logParts(x, logPair(normalBits(x)).rounded()).pair().hi
+	careful := ir.Rare(ir.And(ir.Gt(x, 0), ir.Lt(x, inf)), settled, logSpecial(x, x))
+	return ir.Rare(ir.Or(notPositiveNormal(x), unsure), careful, y)
+}
+
+// logParts returns ln x to about 2^-129, from an estimate good to an F64. With
+// d = x·e^-estimate - 1, the rest is ln(1 + d), of which two terms are enough.
+func logParts(x, estimate ir.Value) expansion {
+	e := baseE.expParts(expansion{ir.Neg(estimate)})
+	m := mulAdd(3, e.power, expansion{scale(x, e.steps.octaves())}, nil)
+	d := mulAdd(3, m, e.expm1, gather([]ir.Value{ir.Sub(m[0], 1), m[1]}, m[2:], nil))
+	leading := ir.Add(d[0], d[1])
+	return gather([]ir.Value{estimate}, d[:2], []ir.Value{d[2], ir.Mul(ir.Mul(leading, -0.5), leading)})
+}

@@ -1,0 +1,108 @@
+// Package funcs writes the functions in the IR, one family to a file, and keeps the
+// table of them that the expression language, the wrappers, the checker, the benchmark
+// and the manual all read.
+package funcs
+
+//go:generate go run ../cmd/fit
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/ir"
+)
+
+// Kind says what type an argument or a result has.
+type Kind uint8
+
+// The kinds.
+const (
+	Real    Kind = iota // the call's floating-point type
+	Integer             // I32
+	Truth               // Bool
+)
+
+// In returns the type that k stands for in a call on floats of type t.
+func (k Kind) In(t dtype.Type) dtype.Type { return [...]dtype.Type{t, dtype.I32, dtype.Bool}[k] }
+
+// Operand is an argument or a result.
+type Operand struct {
+	Name string
+	Kind Kind
+}
+
+// Func is a row of the table.
+type Func struct {
+	Name    string // OpenCL C's
+	GoName  string
+	Doc     string // what the Go wrapper does, as the rest of a sentence that starts with its name
+	Args    []Operand
+	Results []Operand
+	method
+}
+
+// method is how a function is computed, in each of the four types and three tiers.
+type method interface {
+	// Build emits the function on arguments of the types that Args gives for t.
+	Build(t dtype.Type, tier Tier, args []ir.Value) []ir.Value
+	// Bound is the promise that the results keep.
+	Bound(t dtype.Type, tier Tier) Bound
+	// Algorithm names the algorithm that serves, which may be that of another type or tier.
+	Algorithm(t dtype.Type, tier Tier) string
+}
+
+var table = map[string]*Func{}
+
+// define adds rows to the table. A row's operands are x and dst unless it says otherwise.
+func define(rows ...*Func) {
+	for _, f := range rows {
+		if table[f.Name] != nil {
+			panic(fmt.Sprintf("funcs: %s is defined twice", f.Name))
+		}
+		if f.Args == nil {
+			f.Args = reals("x")
+		}
+		if f.Results == nil {
+			f.Results = reals("dst")
+		}
+		table[f.Name] = f
+	}
+}
+
+func reals(names ...string) []Operand {
+	operands := make([]Operand, len(names))
+	for i, name := range names {
+		operands[i] = Operand{name, Real}
+	}
+	return operands
+}
+
+// Lookup finds a function by name.
+func Lookup(name string) (*Func, bool) {
+	f, ok := table[name]
+	return f, ok
+}
+
+// Names lists the functions in alphabetical order.
+func Names() []string { return slices.Sorted(maps.Keys(table)) }
+
+// All lists the functions in the order of Names.
+func All() []*Func {
+	var all []*Func
+	for _, name := range Names() {
+		all = append(all, table[name])
+	}
+	return all
+}
+
+// Program returns the function alone, unoptimised.
+func (f *Func) Program(t dtype.Type, tier Tier) *ir.Program {
+	b := ir.NewBuilder()
+	args := make([]ir.Value, len(f.Args))
+	for i, arg := range f.Args {
+		args[i] = b.Param(arg.Kind.In(t))
+	}
+	return b.Finish(f.Build(t, tier, args)...)
+}
