@@ -1,0 +1,104 @@
+package main
+
+import (
+	"math"
+	"reflect"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/halfulp/halfulp/bench/peer"
+	"github.com/halfulp/halfulp/internal/device/cpu"
+	"github.com/halfulp/halfulp/internal/dtype"
+)
+
+func execute(args ...string) (string, error) {
+	var out strings.Builder
+	command := newCommand()
+	command.SetOut(&out)
+	command.SetArgs(args)
+	err := command.Execute()
+	return out.String(), err
+}
+
+func TestCommandsPrintTheirFigures(t *testing.T) {
+	for line, want := range map[string]string{
+		"--passes 1 exp pow":            `(?s)libsvml\.so.*\npow +\d.*geometric mean`,
+		"--passes 1 --isa portable exp": `(?s)left out: libsvml.*exp +- +no peer`,
+		"sweep --fraction 0.002":        `(?s)oracle +8650752 .*exp +8650752 .* 0\.[45]\d+\n.*over halfulp's: \d`,
+	} {
+		if out, err := execute(strings.Fields(line)...); err != nil || !regexp.MustCompile(want).MatchString(out) {
+			t.Errorf("%s: error %v, and no match for %s in\n%s", line, err, want, out)
+		}
+	}
+}
+
+func TestBadArguments(t *testing.T) {
+	for line, want := range map[string]string{
+		"lgamma":             "not in the benchmark set",
+		"--isa mmx":          "unknown instruction set",
+		"--passes 0":         "at least 1",
+		"gpu --gpu -1":       "cuda:-1: ",
+		"sweep --fraction 2": "at most 1",
+	} {
+		if _, err := execute(strings.Fields(line)...); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", line, err, want)
+		}
+	}
+}
+
+// This covers the functions that halfulp lacks too, and whichever peers are installed.
+func TestPeersComputeTheWholeSet(t *testing.T) {
+	for _, isa := range cpu.ISAs() {
+		libraries := openPeers(new(strings.Builder), isa)
+		seen := map[string]int{}
+		for _, f := range benchmarkSet {
+			for _, typ := range []dtype.Type{dtype.F32, dtype.F64} {
+				r := newRace(&f, typ, newTrack())
+				r.enterPeers(libraries, peer.ISAs[isa])
+				if err := r.verify(); err != nil {
+					t.Errorf("%s: %v", isa, err)
+				}
+				for _, c := range r.contenders {
+					seen[c.name]++
+				}
+			}
+		}
+		t.Log(isa, seen)
+		for _, p := range peer.All {
+			if libraries[p.Library] != nil && seen[p.Name] == 0 {
+				t.Errorf("%s: %s has no symbol of %s", isa, p.Library, p.Name)
+			}
+		}
+	}
+}
+
+func TestAContenderThatWritesNothingIsRefused(t *testing.T) {
+	r := newRace(&benchmarkSet[0], dtype.F32, newTrack())
+	r.enterPeers(nil, peer.ISA{})
+	r.contenders = append(r.contenders, &contender{name: "idle", time: timed(func() error { return nil })})
+	if err := r.verify(); err == nil || !strings.HasPrefix(err.Error(), "idle: exp in f32 gives NaN") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestRatiosTakeTheFastestPeerThatIsAccurateEnough(t *testing.T) {
+	raceOf := func(name string, peers ...*contender) *race {
+		ours := []*contender{{name: "Fast", best: 1}, {name: "Default", best: 2}, {name: "High", best: 4}}
+		return &race{function: &function{name: name}, contenders: append(ours, peers...)}
+	}
+	got := ratiosOf([]*race{
+		raceOf("f", &contender{name: "loose", class: peer.FourULP, best: 2}, &contender{name: "exact", class: peer.CorrectlyRounded, best: 8}),
+		raceOf("g", &contender{name: "loose", class: peer.FourULP, best: 9}, &contender{name: "tight", class: peer.OneULP, best: 8},
+			&contender{name: goMath, best: math.SmallestNonzeroFloat64}),
+	}, tiers)
+	want := table{
+		{"", "Fast", "against", "Default", "against", "High", "against"},
+		{"f", "2.00", "loose", "4.00", "exact", "2.00", "exact"},
+		{"g", "8.00", "tight", "4.00", "tight", "-", "no peer"},
+		{"geometric mean", "4.00", "2 of 2", "4.00", "2 of 2", "2.00", "1 of 2"},
+	}
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got %q\nwant %q", got, want)
+	}
+}

@@ -1,0 +1,95 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"runtime"
+	"strings"
+
+	"github.com/halfulp/halfulp/bench/peer"
+	"github.com/halfulp/halfulp/internal/device/cpu"
+	"github.com/halfulp/halfulp/internal/dtype"
+)
+
+const goMath = "go-math"
+
+type cpuBenchmark struct {
+	isa    string
+	passes int
+}
+
+func (b *cpuBenchmark) run(out io.Writer, names []string) error {
+	if b.passes < 1 {
+		return errors.New("--passes must be at least 1")
+	}
+	functions, note, err := choose(names)
+	if err != nil {
+		return err
+	}
+	host, err := cpu.Open(b.isa)
+	if err != nil {
+		return err
+	}
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+
+	var report strings.Builder
+	fmt.Fprintf(&report, "%s; %s; %d elements, one thread, the least time over %d passes\n%s",
+		cpuModel(), host.ISA(), raceLen, b.passes, note)
+	libraries := openPeers(&report, host.ISA())
+	track := newTrack()
+	var races []*race
+	for _, t := range dtype.Floats {
+		for i := range functions {
+			r := newRace(&functions[i], t, track)
+			if err := r.enter(host, libraries); err != nil {
+				return err
+			}
+			races = append(races, r)
+		}
+	}
+	// Each pass visits every race, so a noisy spell costs all of them a few samples.
+	for range b.passes {
+		for _, r := range races {
+			if err := r.pass(); err != nil {
+				return err
+			}
+		}
+	}
+	writeResults(&report, races)
+	_, err = io.WriteString(out, report.String())
+	return err
+}
+
+// openPeers loads the libraries that it can, and says what became of each.
+func openPeers(report *strings.Builder, isa string) map[string]*peer.Library {
+	libraries := map[string]*peer.Library{}
+	_, hasVectors := peer.ISAs[isa]
+	for _, p := range peer.All {
+		if _, tried := libraries[p.Library]; tried {
+			continue
+		}
+		libraries[p.Library] = nil
+		if !p.Scalar && !hasVectors {
+			fmt.Fprintf(report, "left out: %s has nothing to match %s\n", p.Library, isa)
+		} else if library, err := peer.Open(p.Library); err != nil {
+			fmt.Fprintf(report, "MISSING PEER, left out of the ratios: %v (set %s)\n", err, peer.EnvFolders)
+		} else {
+			libraries[p.Library] = library
+			fmt.Fprintf(report, "peer: %s\n", library.Path)
+		}
+	}
+	return libraries
+}
+
+func cpuModel() string {
+	info, _ := os.ReadFile("/proc/cpuinfo") // the name is only a label
+	if match := regexp.MustCompile(`model name\s*: (.*)`).FindSubmatch(info); match != nil {
+		return string(match[1])
+	}
+	return "unknown CPU"
+}

@@ -1,0 +1,145 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"strings"
+
+	"github.com/halfulp/halfulp/internal/device/cuda"
+	"github.com/halfulp/halfulp/internal/dtype"
+)
+
+// patternLen is the number of distinct inputs, which repeat to fill an array.
+const patternLen = 1 << 16
+
+type gpuBenchmark struct {
+	index, elements, samples int
+
+	gpu *cuda.Device
+	// arrays holds the result and then the arguments, in the type being timed.
+	arrays [3]cuda.Slice
+}
+
+func (b *gpuBenchmark) run(out io.Writer, names []string) (err error) {
+	if b.elements < 1 || b.samples < 1 {
+		return errors.New("--elements and --samples must be at least 1")
+	}
+	functions, note, err := choose(names)
+	if err != nil {
+		return err
+	}
+	if b.gpu, err = cuda.Open(b.index); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, b.gpu.Close()) }()
+
+	var report strings.Builder
+	fmt.Fprintf(&report, "%s; %d resident elements, the least of %d samples\n%s", b.gpu.Description(), b.elements, b.samples, note)
+	for _, t := range dtype.Floats {
+		if err := b.runType(&report, functions, t); err != nil {
+			return err
+		}
+	}
+	_, err = io.WriteString(out, report.String())
+	return err
+}
+
+func (b *gpuBenchmark) runType(report *strings.Builder, functions []function, t dtype.Type) (err error) {
+	for i := range b.arrays {
+		if b.arrays[i], err = b.gpu.Alloc(t, b.elements); err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, b.arrays[i].Free()) }()
+	}
+	shares, columns := table{{""}}, make([][]float64, len(tiers))
+	fastestCopy := math.Inf(1)
+	for _, f := range functions {
+		row := []string{f.name}
+		inputs := f.inputs(t, min(patternLen, b.elements))
+		for i, pattern := range inputs {
+			if err := b.fill(b.arrays[1+i], pattern); err != nil {
+				return err
+			}
+		}
+		for i, tier := range tiers {
+			kernel, copying, err := b.timeKernel(&f, tier, inputs)
+			if err != nil {
+				return fmt.Errorf("%s: %w", tier.name, err)
+			}
+			// A copy moves two arrays; a kernel moves its result and its arguments.
+			share := float64(1+len(inputs)) / kernel / (2 / copying)
+			row, columns[i], fastestCopy = append(row, figure(share, 3)), append(columns[i], share), min(fastestCopy, copying)
+		}
+		shares = append(shares, row)
+	}
+	means := []string{"geometric mean"}
+	for i, tier := range tiers {
+		shares[0], means = append(shares[0], tier.name), append(means, figure(geometricMean(columns[i]), 3))
+	}
+	append(shares, means).write(report, fmt.Sprintf("%v: bytes per second, as a share of a device copy's (%.2f TB/s)",
+		t, 2*float64(b.elements*t.Size())/fastestCopy/1e12))
+	return nil
+}
+
+// fill repeats pattern over dst.
+func (b *gpuBenchmark) fill(dst cuda.Slice, pattern dtype.Slice) error {
+	err := b.gpu.Upload(dst.Sub(0, pattern.Len), pattern)
+	for done := pattern.Len; done < dst.Len() && err == nil; done *= 2 {
+		n := min(done, dst.Len()-done)
+		err = b.gpu.Copy(dst.Sub(done, done+n), dst.Sub(0, n))
+	}
+	return err
+}
+
+// timeKernel returns the seconds of a kernel and of a copy, which take turns.
+func (b *gpuBenchmark) timeKernel(f *function, tier tier, inputs []dtype.Slice) (kernel, copying float64, err error) {
+	t := inputs[0].Type
+	p, err := program(f.name, t, tier.tier)
+	if err != nil {
+		return 0, 0, err
+	}
+	k, err := b.gpu.Load(p)
+	if err != nil {
+		return 0, 0, err
+	}
+	defer func() { err = errors.Join(err, k.Close()) }()
+	args := []cuda.Arg{b.arrays[1], b.arrays[2]}[:len(inputs)]
+	turns := [...]func() error{
+		func() error { return b.gpu.Copy(b.arrays[0], b.arrays[1]) },
+		func() error { return k.Launch(b.arrays[:1], args...) },
+	}
+	best := [len(turns)]float64{math.Inf(1), math.Inf(1)}
+	for range b.samples {
+		for i, turn := range turns {
+			seconds, err := b.time(turn)
+			if err != nil {
+				return 0, 0, err
+			}
+			best[i] = min(best[i], seconds)
+		}
+	}
+	// The last whole repeat of the pattern shows that the kernel covered the array.
+	n := inputs[0].Len
+	end, got := b.elements/n*n, dtype.Make(t, n)
+	if err := b.gpu.Download(got, b.arrays[0].Sub(end-n, end)); err != nil {
+		return 0, 0, err
+	}
+	return best[1], best[0], f.verify(got, inputs)
+}
+
+// time starts the clock behind one untimed call, so that the GPU never waits for the host.
+func (b *gpuBenchmark) time(enqueue func() error) (seconds float64, err error) {
+	err = enqueue()
+	if err != nil {
+		return 0, err
+	}
+	elapsed, err := b.gpu.Time(func() (err error) {
+		for i := 0; i < repeats && err == nil; i++ {
+			err = enqueue()
+		}
+		return err
+	})
+	return elapsed.Seconds() / repeats, err
+}

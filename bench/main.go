@@ -1,0 +1,65 @@
+// Bench times halfulp beside its peers, and prints ratios from that one run.
+// It needs x86-64 Linux and a C compiler.
+//
+//	PEER_LIBS=dir1:dir2 go run . [FUNCTION]...   beside SVML, SLEEF, libmvec and Go's math
+//	go run . gpu [FUNCTION]...                   beside a copy on the GPU
+//	go run . sweep                               the checker beside a loop in C
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/halfulp/halfulp/bench/peer"
+)
+
+func main() {
+	if err := newCommand().Execute(); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(2)
+	}
+}
+
+const isaUsage = "portable, avx2 or avx512, for halfulp and the peers alike (default $HALFULP_ISA, or the best)"
+
+func newCommand() *cobra.Command {
+	var cpu cpuBenchmark
+	root := &cobra.Command{
+		Use:   "bench [FUNCTION]...",
+		Short: "Time halfulp beside SVML, SLEEF, libmvec and Go's math",
+		Long: "Time halfulp beside SVML, SLEEF, libmvec and Go's math, on one thread.\n" +
+			"The folders in $" + peer.EnvFolders + " are searched for the peers before the system's.",
+		Args:              cobra.ArbitraryArgs,
+		RunE:              func(c *cobra.Command, names []string) error { return cpu.run(c.OutOrStdout(), names) },
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
+	}
+	root.Flags().StringVar(&cpu.isa, "isa", "", isaUsage)
+	root.Flags().IntVar(&cpu.passes, "passes", 100, "passes over the whole table")
+
+	var gpu gpuBenchmark
+	gpuCommand := &cobra.Command{
+		Use:   "gpu [FUNCTION]...",
+		Short: "Time resident data on a CUDA GPU, as a share of a copy's speed",
+		RunE:  func(c *cobra.Command, names []string) error { return gpu.run(c.OutOrStdout(), names) },
+	}
+	gpuCommand.Flags().IntVar(&gpu.index, "gpu", 0, "number of the GPU")
+	gpuCommand.Flags().IntVar(&gpu.elements, "elements", 1<<28, "length of each array")
+	gpuCommand.Flags().IntVar(&gpu.samples, "samples", 7, "timings of each kernel")
+
+	var sweep sweepBenchmark
+	sweepCommand := &cobra.Command{
+		Use:   "sweep",
+		Short: "Time the checker's sweep of f32 exp beside a loop in C, on one core",
+		Args:  cobra.NoArgs,
+		RunE:  func(c *cobra.Command, _ []string) error { return sweep.run(c.Context(), c.OutOrStdout()) },
+	}
+	sweepCommand.Flags().StringVar(&sweep.isa, "isa", "", isaUsage)
+	sweepCommand.Flags().Float64Var(&sweep.fraction, "fraction", 1, "share of the 2^32 inputs to take, evenly spread")
+
+	root.AddCommand(gpuCommand, sweepCommand)
+	return root
+}

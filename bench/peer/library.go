@@ -1,0 +1,89 @@
+package peer
+
+/*
+#cgo CFLAGS: -O2
+#cgo LDFLAGS: -ldl -lm
+#include <dlfcn.h>
+#include <stdlib.h>
+#include "loops.h"
+*/
+import "C"
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"runtime"
+	"time"
+	"unsafe"
+
+	"github.com/halfulp/halfulp/internal/dtype"
+)
+
+// EnvFolders names the variable that lists folders to search before the system's.
+const EnvFolders = "PEER_LIBS"
+
+// Library is a loaded shared library.
+type Library struct {
+	// Path is what was given to the loader.
+	Path   string
+	handle unsafe.Pointer
+}
+
+// Open loads a library, which then stays loaded.
+func Open(name string) (*Library, error) {
+	path := name
+	for _, folder := range filepath.SplitList(os.Getenv(EnvFolders)) {
+		candidate, err := filepath.Abs(filepath.Join(folder, name))
+		if err != nil {
+			return nil, err
+		}
+		if _, err := os.Stat(candidate); err == nil {
+			path = candidate
+			break
+		}
+	}
+	cPath := C.CString(path)
+	defer C.free(unsafe.Pointer(cPath))
+	runtime.LockOSThread() // dlerror speaks for its thread
+	defer runtime.UnlockOSThread()
+	handle := C.dlopen(cPath, C.RTLD_NOW)
+	if handle == nil {
+		return nil, errors.New(C.GoString(C.dlerror()))
+	}
+	return &Library{path, handle}, nil
+}
+
+// Routine is one entry point of a peer.
+type Routine struct {
+	address      unsafe.Pointer
+	bytesPerCall int
+}
+
+// Find returns p's entry point for a function of F32 or F64, if the library has one.
+func (l *Library) Find(p Peer, function string, arity int, t dtype.Type, isa ISA) (Routine, bool) {
+	symbol := C.CString(p.symbol(call{function, arity, t, isa}))
+	defer C.free(unsafe.Pointer(symbol))
+	r := Routine{C.dlsym(l.handle, symbol), isa.vectorBytes}
+	if p.Scalar {
+		r.bytesPerCall = t.Size()
+	}
+	return r, r.address != nil
+}
+
+// Time computes result from args, repeats times over. The slices must be whole vectors,
+// aligned. The clock is read in C, so that the peer does not pay for cgo.
+func (r Routine) Time(result dtype.Slice, args []dtype.Slice, repeats int) time.Duration {
+	var second unsafe.Pointer
+	if len(args) > 1 {
+		second = args[1].Data
+	}
+	calls := len(result.Bytes()) / r.bytesPerCall
+	return time.Duration(C.time_routine(r.address, C.int(r.bytesPerCall), result.Data, args[0].Data, second, C.int(calls), C.int(repeats)))
+}
+
+// SweepExpf compares glibc's expf with its exp on count successive encodings from first,
+// and returns the worst error in ULP.
+func SweepExpf(first, count uint32) float64 {
+	return float64(C.sweep_expf(C.uint32_t(first), C.uint32_t(count)))
+}

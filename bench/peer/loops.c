@@ -1,0 +1,58 @@
+#include "loops.h"
+
+#include <immintrin.h>
+#include <math.h>
+#include <string.h>
+#include <time.h>
+
+// Vectors of float and of double travel in the same registers, so one loop serves both.
+#define DEFINE_LOOP(name, features, T)                                             \
+    __attribute__((target(features))) static void name(void *routine, void *z,    \
+                                                       void *x, void *y, int n) { \
+        T *result = z, *first = x, *second = y;                                    \
+        T (*unary)(T) = routine, (*binary)(T, T) = routine;                        \
+        if (second)                                                                \
+            for (int i = 0; i < n; i++) result[i] = binary(first[i], second[i]);   \
+        else                                                                       \
+            for (int i = 0; i < n; i++) result[i] = unary(first[i]);               \
+    }
+
+DEFINE_LOOP(loop4, "sse2", float)
+DEFINE_LOOP(loop8, "sse2", double)
+DEFINE_LOOP(loop32, "avx2", __m256)
+DEFINE_LOOP(loop64, "avx512f", __m512)
+
+int64_t time_routine(void *routine, int bytes_per_call, void *z, void *x, void *y, int calls, int repeats) {
+    void (*loop)(void *, void *, void *, void *, int) =
+        bytes_per_call == 4 ? loop4 : bytes_per_call == 8 ? loop8 : bytes_per_call == 32 ? loop32 : loop64;
+    struct timespec start, stop;
+    clock_gettime(CLOCK_MONOTONIC, &start);
+    while (repeats-- > 0) loop(routine, z, x, y, calls);
+    clock_gettime(CLOCK_MONOTONIC, &stop);
+    return (stop.tv_sec - start.tv_sec) * INT64_C(1000000000) + (stop.tv_nsec - start.tv_nsec);
+}
+
+// This is the check that one would write by hand, with no slow call besides the two compared.
+double sweep_expf(uint32_t first, uint32_t count) {
+    enum { BIAS = 1023, MIN_EXPONENT = -126, FRACTION_BITS = 23 };
+    double worst = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t encoding = first + i;
+        float x;
+        memcpy(&x, &encoding, sizeof x);
+        float got = expf(x);
+        double want = exp(x);
+        if (isnan(want) || (isinf(got) && got == (float)want)) continue;
+
+        uint64_t bits;
+        memcpy(&bits, &want, sizeof bits);
+        int exponent = (int)(bits >> 52) - BIAS;
+        if (exponent < MIN_EXPONENT) exponent = MIN_EXPONENT;
+        bits = (uint64_t)(BIAS + FRACTION_BITS - exponent) << 52;
+        double per_ulp;
+        memcpy(&per_ulp, &bits, sizeof per_ulp);
+        double error = fabs(got - want) * per_ulp;
+        if (error > worst) worst = error;
+    }
+    return worst;
+}

@@ -1,0 +1,7 @@
+#include <stdint.h>
+
+// time_routine returns the nanoseconds that it takes to fill z from x, or from x and y
+// if y is not null, repeats times. Each of the calls takes bytes_per_call of each array.
+int64_t time_routine(void *routine, int bytes_per_call, void *z, void *x, void *y, int calls, int repeats);
+
+double sweep_expf(uint32_t first, uint32_t count);

@@ -1,0 +1,194 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"time"
+	"unsafe"
+
+	"github.com/halfulp/halfulp/bench/peer"
+	"github.com/halfulp/halfulp/internal/device/cpu"
+	"github.com/halfulp/halfulp/internal/dtype"
+)
+
+const (
+	raceLen       = 4096
+	roundsPerPass = 5
+	// repeats makes a sample long beside the cost of reading the clock.
+	repeats = 4
+)
+
+// track is the memory that every race uses: the result, and then the arguments.
+type track [3]unsafe.Pointer
+
+// newTrack staggers aligned arrays, because a load stalls behind a store whose address
+// has the same low 12 bits.
+func newTrack() (t track) {
+	const line, stride = 64, raceLen*8 + 640
+	memory := make([]byte, len(t)*stride+line)
+	start := int(-uintptr(unsafe.Pointer(&memory[0])) % line)
+	for i := range t {
+		t[i] = unsafe.Pointer(&memory[start+i*stride])
+	}
+	return t
+}
+
+// race is one function in one type, and all that compute it.
+type race struct {
+	function   *function
+	typ        dtype.Type
+	inputs     []dtype.Slice
+	result     dtype.Slice   // on the track
+	args       []dtype.Slice // likewise
+	contenders []*contender
+}
+
+type contender struct {
+	name     string
+	class    peer.Class // Unranked for halfulp itself
+	isScalar bool
+	time     func(repeats int) (time.Duration, error)
+	best     float64 // nanoseconds per element
+}
+
+func newRace(f *function, t dtype.Type, track track) *race {
+	r := &race{function: f, typ: t, inputs: f.inputs(t, raceLen), result: dtype.Slice{Type: t, Data: track[0], Len: raceLen}}
+	for _, data := range track[1 : 1+len(f.args)] {
+		r.args = append(r.args, dtype.Slice{Type: t, Data: data, Len: raceLen})
+	}
+	return r
+}
+
+// enter adds halfulp's tiers and every peer that has the function, and checks their results.
+func (r *race) enter(host *cpu.Device, libraries map[string]*peer.Library) error {
+	results := []dtype.Slice{r.result}
+	for _, tier := range tiers {
+		p, err := program(r.function.name, r.typ, tier.tier)
+		if err != nil {
+			return err
+		}
+		kernel, err := host.Compile(p)
+		if err != nil {
+			return err
+		}
+		r.contenders = append(r.contenders, &contender{name: tier.name, time: timed(func() error { return kernel.Run(results, r.args) })})
+	}
+	if !r.typ.IsHalf() {
+		r.enterPeers(libraries, peer.ISAs[host.ISA()])
+	}
+	for _, c := range r.contenders {
+		c.best = math.Inf(1)
+	}
+	return r.verify()
+}
+
+func (r *race) verify() error {
+	r.loadInputs()
+	for _, c := range r.contenders {
+		poison(r.result)
+		_, err := c.time(1)
+		if err == nil {
+			err = r.function.verify(r.result, r.args)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", c.name, err)
+		}
+	}
+	return nil
+}
+
+func (r *race) enterPeers(libraries map[string]*peer.Library, isa peer.ISA) {
+	for _, p := range peer.All {
+		library := libraries[p.Library]
+		if library == nil {
+			continue
+		}
+		if routine, ok := library.Find(p, r.function.name, len(r.args), r.typ, isa); ok {
+			r.contenders = append(r.contenders, &contender{
+				name: p.Name, class: p.Class, isScalar: p.Scalar,
+				time: func(repeats int) (time.Duration, error) { return routine.Time(r.result, r.args, repeats), nil },
+			})
+		}
+	}
+	loop := goLoop[float64]
+	if r.typ == dtype.F32 {
+		loop = goLoop[float32]
+	}
+	r.contenders = append(r.contenders, &contender{name: goMath, isScalar: true, time: timed(func() error {
+		loop(r.function, r.result, r.args)
+		return nil
+	})})
+}
+
+func goLoop[T float32 | float64](f *function, result dtype.Slice, args []dtype.Slice) {
+	z, x, y := dtype.View[T](result), dtype.View[T](args[0]), dtype.View[T](args[len(args)-1])
+	if f.unary != nil {
+		for i := range z {
+			z[i] = T(f.unary(float64(x[i])))
+		}
+		return
+	}
+	for i := range z {
+		z[i] = T(f.binary(float64(x[i]), float64(y[i])))
+	}
+}
+
+func timed(work func() error) func(repeats int) (time.Duration, error) {
+	return func(repeats int) (time.Duration, error) {
+		start := time.Now()
+		for range repeats {
+			if err := work(); err != nil {
+				return 0, err
+			}
+		}
+		return time.Since(start), nil
+	}
+}
+
+func (r *race) loadInputs() {
+	for i, input := range r.inputs {
+		copy(r.args[i].Bytes(), input.Bytes())
+	}
+}
+
+// pass lets the contenders take turns. Scalar ones run in the last round only: they are
+// slow, and let the vector units fall asleep, at the expense of whoever comes next.
+func (r *race) pass() error {
+	r.loadInputs()
+	for round := range roundsPerPass {
+		for _, c := range r.contenders {
+			if c.isScalar && round < roundsPerPass-1 {
+				continue
+			}
+			if _, err := c.time(1); err != nil { // warms its code and tables
+				return err
+			}
+			elapsed, err := c.time(repeats)
+			if err != nil {
+				return err
+			}
+			c.best = min(c.best, float64(elapsed)/(repeats*raceLen))
+		}
+	}
+	return nil
+}
+
+// timeOf returns a contender's nanoseconds per element, or NaN if it did not take part.
+func (r *race) timeOf(name string) float64 {
+	for _, c := range r.contenders {
+		if c.name == name {
+			return c.best
+		}
+	}
+	return math.NaN()
+}
+
+// rival returns the fastest peer that is at least as accurate as class, or nil.
+func (r *race) rival(class peer.Class) (fastest *contender) {
+	for _, c := range r.contenders {
+		if c.class >= class && (fastest == nil || c.best < fastest.best) {
+			fastest = c
+		}
+	}
+	return fastest
+}

@@ -1,0 +1,109 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/halfulp/halfulp/bench/peer"
+	"github.com/halfulp/halfulp/internal/device/cpu"
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/funcs"
+	"github.com/halfulp/halfulp/internal/judge"
+	"github.com/halfulp/halfulp/internal/oracle"
+)
+
+const allChunks = 1 << 32 / judge.ChunkLen
+
+type sweepBenchmark struct {
+	isa      string
+	fraction float64
+}
+
+type sweepResult struct {
+	inputs  uint64
+	elapsed time.Duration
+	worst   float64
+}
+
+func (r sweepResult) perInput() float64 { return float64(r.elapsed) / float64(r.inputs) }
+
+func (r sweepResult) row(name string) []string {
+	return []string{name, fmt.Sprint(r.inputs), figure(r.elapsed.Seconds(), 2), figure(r.perInput(), 3), figure(r.worst, 4)}
+}
+
+func (b *sweepBenchmark) run(ctx context.Context, out io.Writer) error {
+	if !(b.fraction > 0 && b.fraction <= 1) {
+		return errors.New("--fraction must be above 0 and at most 1")
+	}
+	host, err := cpu.Open(b.isa)
+	if err != nil {
+		return err
+	}
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	chunks := int(math.Ceil(b.fraction * allChunks))
+	ours, err := sweepWithJudge(ctx, host, chunks)
+	if err != nil {
+		return err
+	}
+	theirs := sweepInC(chunks)
+
+	var report strings.Builder
+	fmt.Fprintf(&report, "%s; %s; one core\n", cpuModel(), host.ISA())
+	table{
+		{"", "inputs", "seconds", "ns per input", "worst ULP"},
+		ours.row("halfulp's Default against its oracle"),
+		theirs.row("glibc's expf against its exp"),
+	}.write(&report, "Sweeping f32 exp")
+	fmt.Fprintf(&report, "\nthe C loop's time over halfulp's: %.2f\n", theirs.perInput()/ours.perInput())
+	_, err = io.WriteString(out, report.String())
+	return err
+}
+
+// sweepWithJudge counts everything: compiling exp, running it, and judging it.
+func sweepWithJudge(ctx context.Context, host *cpu.Device, count int) (sweepResult, error) {
+	start := time.Now()
+	exp, err := oracle.Lookup("exp")
+	if err != nil {
+		return sweepResult{}, err
+	}
+	p, err := program("exp", dtype.F32, funcs.Default)
+	if err != nil {
+		return sweepResult{}, err
+	}
+	bound := judge.Bound{MaxULP: 1, Strict: true, Neighbour: true, ExactOverflow: true}
+	plan, err := judge.NewPlan(judge.Job{
+		Function: exp, Type: dtype.F32, Inputs: judge.Exhaustive{}, Workers: 1,
+		Candidates: []judge.Candidate{{Name: "Default", Impl: host.Kernel(p).Run, Bound: bound}},
+	})
+	if err != nil {
+		return sweepResult{}, err
+	}
+	// A plan's successive chunks lie far apart, so its first ones are evenly spread.
+	chunks := make([]int, count)
+	for i := range chunks {
+		chunks[i] = i
+	}
+	reports, err := plan.Run(ctx, chunks)
+	if err != nil {
+		return sweepResult{}, err
+	}
+	if !reports[0].Passed() {
+		return sweepResult{}, fmt.Errorf("exp violates its bound on %d inputs", reports[0].Violations)
+	}
+	return sweepResult{reports[0].Inputs, time.Since(start), reports[0].Worst.Error}, nil
+}
+
+func sweepInC(count int) sweepResult {
+	start, worst := time.Now(), 0.0
+	for i := range count {
+		chunk := (2*i + 1) * allChunks / (2 * count)
+		worst = max(worst, peer.SweepExpf(uint32(chunk*judge.ChunkLen), judge.ChunkLen))
+	}
+	return sweepResult{uint64(count) * judge.ChunkLen, time.Since(start), worst}
+}
