@@ -63,7 +63,7 @@ var intInstructions = map[ir.Op]struct {
 	suffix func(dtype.Type) string
 }{
 	ir.OpAdd: {"add", typed}, ir.OpSub: {"sub", typed}, ir.OpMul: {"mul.lo", typed},
-	ir.OpNeg: {"neg", typed}, ir.OpAbs: {"abs", typed},
+	ir.OpNeg: {"neg", typed},
 	ir.OpMin: {"min", typed}, ir.OpMax: {"max", typed},
 	ir.OpMinU: {"min", unsigned}, ir.OpMaxU: {"max", unsigned}, ir.OpMulHi: {"mul.hi", unsigned},
 	ir.OpShl: {"shl", untyped}, ir.OpShr: {"shr", unsigned}, ir.OpSar: {"shr", typed},
@@ -130,6 +130,10 @@ func (w *writer) floatOp(n *ir.Node, t dtype.Type, args []any) register {
 
 func (w *writer) intOp(n *ir.Node, t dtype.Type, args []any) register {
 	switch n.Op {
+	case ir.OpAbs:
+		// Given abs.s32, the assembler (13.0, 13.2) takes c <= -|x| as false for a negative c.
+		sign := w.value(t, "shr"+typed(t), args[0], t.Bits()-1)
+		return w.value(t, "sub"+typed(t), w.value(t, "xor"+untyped(t), args[0], sign), sign)
 	case ir.OpDiv:
 		// PTX leaves x/0 and the overflow of x/-1 open. Both are x*y here.
 		quotient := w.value(t, "div"+typed(t), args...)

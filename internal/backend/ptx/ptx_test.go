@@ -98,6 +98,16 @@ func TestRarePathIsPrintedOnce(t *testing.T) {
 	}
 }
 
+// NVIDIA's assembler draws false conclusions from its own abs.
+func TestAbsInstructionIsAvoided(t *testing.T) {
+	for _, typ := range []dtype.Type{dtype.I32, dtype.I64, dtype.F32, dtype.F64} {
+		b := ir.NewBuilder()
+		if text := compile(t, b.Finish(ir.Abs(b.Param(typ))), Options{}).Text; strings.Contains(text, "abs.") {
+			t.Errorf("%v: abs is in\n%s", typ, text)
+		}
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	b := ir.NewBuilder()
 	x := b.Param(dtype.F32)

@@ -45,11 +45,11 @@ func TestRandomProgramsAgree(t *testing.T) {
 	}
 }
 
-// An assembler that reasons about ranges is apt to forget NaN and the sign of zero.
+// An assembler that reasons about ranges is apt to forget NaN, the sign of zero and overflow.
 func TestPatternsThatInviteFoldingAgree(t *testing.T) {
 	d := open(t)
 	inner := map[string]func(ir.Value) ir.Value{
-		"x": func(x ir.Value) ir.Value { return x }, "abs": ir.Abs, "neg": ir.Neg, "floor": ir.Floor,
+		"x": func(x ir.Value) ir.Value { return x }, "abs": ir.Abs, "neg": ir.Neg,
 		"-abs":   func(x ir.Value) ir.Value { return ir.Neg(ir.Abs(x)) },
 		"square": func(x ir.Value) ir.Value { return ir.Mul(x, x) },
 		"x-x":    func(x ir.Value) ir.Value { return ir.Sub(x, x) },
@@ -58,12 +58,16 @@ func TestPatternsThatInviteFoldingAgree(t *testing.T) {
 	}
 	outer := []ir.Op{ir.OpEq, ir.OpNe, ir.OpLt, ir.OpLe, ir.OpMin, ir.OpMax, ir.OpAdd, ir.OpSub, ir.OpMul}
 	for name, f := range inner {
-		for _, typ := range []dtype.Type{dtype.F32, dtype.F64} {
+		for _, typ := range []dtype.Type{dtype.I32, dtype.I64, dtype.F32, dtype.F64} {
+			constants := []float64{0, 1, -1, -50, 50, math.MinInt32, math.MaxInt32}
+			if typ.IsFloat() {
+				constants = []float64{0, math.Copysign(0, -1), 1, -1, math.Inf(1), math.Inf(-1), math.NaN()}
+			}
 			t.Run(fmt.Sprint(name, ".", typ), func(t *testing.T) {
 				b := ir.NewBuilder()
 				x := f(b.Param(typ))
 				var results []ir.Value
-				for _, c := range []float64{0, math.Copysign(0, -1), 1, -1, math.Inf(1), math.Inf(-1), math.NaN()} {
+				for _, c := range constants {
 					for _, op := range outer {
 						n := ir.Node{Op: op, Type: typ}
 						if op.IsComparison() {
@@ -73,7 +77,7 @@ func TestPatternsThatInviteFoldingAgree(t *testing.T) {
 					}
 				}
 				p := b.Finish(results...)
-				irtest.Agree(t, p, load(t, d, p, ptx.Options{}).Run, 2001, 7, dtype.Make)
+				irtest.Agree(t, p, load(t, d, p, ptx.Options{}).Run, 20_011, 7, dtype.Make)
 			})
 		}
 	}
