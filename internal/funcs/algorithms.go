@@ -86,7 +86,7 @@ func (a algorithms[A]) Bound(t dtype.Type, tier Tier) Bound {
 	if a.choose(t, tier) == correct64 {
 		return correctlyRounded
 	}
-	return promise(t, tier)
+	return tier.Promise(t)
 }
 
 func (a algorithms[A]) Build(t dtype.Type, tier Tier, args []ir.Value) []ir.Value {

@@ -19,7 +19,7 @@ const (
 // Tiers lists the tiers, the least accurate first.
 var Tiers = [...]Tier{Fast, Default, High}
 
-func (t Tier) String() string { return [...]string{"fast", "default", "high"}[t] }
+func (tier Tier) String() string { return [...]string{"fast", "default", "high"}[tier] }
 
 // ParseTier is the inverse of String.
 func ParseTier(name string) (Tier, error) {
@@ -44,8 +44,8 @@ type Bound struct {
 
 var correctlyRounded = Bound{MaxULP: 0.5, Faithful: true, CorrectlyRounded: true}
 
-// promise is the bound of a tier, for functions that state no other.
-func promise(t dtype.Type, tier Tier) Bound {
+// Promise is the bound of the tier in type t, for functions that state no other.
+func (tier Tier) Promise(t dtype.Type) Bound {
 	switch {
 	case tier == Fast && t.IsHalf():
 		return Bound{MaxULP: 1}
