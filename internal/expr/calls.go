@@ -1,0 +1,148 @@
+package expr
+
+import (
+	"go/ast"
+	"math"
+	"strings"
+
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/funcs"
+	"github.com/halfulp/halfulp/internal/ir"
+	"github.com/halfulp/halfulp/internal/number"
+)
+
+// callee is anything that can be called.
+type callee struct {
+	params []string
+	emit   func(c *compiler, name *ast.Ident, args []term) (term, error)
+}
+
+// builtins are the callees that are not in the table of functions.
+var builtins = map[string]callee{
+	"where": {[]string{"condition", "a", "b"}, (*compiler).where},
+	"f16":   castTo(dtype.F16), "bf16": castTo(dtype.BF16),
+	"f32": castTo(dtype.F32), "f64": castTo(dtype.F64),
+	"i32": castTo(dtype.I32), "i64": castTo(dtype.I64),
+}
+
+func findCallee(name string) (callee, bool) {
+	f, ok := funcs.Lookup(name)
+	if !ok {
+		builtin, ok := builtins[name]
+		return builtin, ok
+	}
+	params := make([]string, len(f.Args))
+	for i, arg := range f.Args {
+		params[i] = arg.Name
+	}
+	return callee{params, func(c *compiler, name *ast.Ident, args []term) (term, error) {
+		return c.function(f, name, args)
+	}}, true
+}
+
+func (f callee) usage(name string) string { return name + "(" + strings.Join(f.params, ", ") + ")" }
+
+func (c *compiler) call(name *ast.Ident, list []ast.Expr) (term, error) {
+	f, ok := findCallee(name.Name)
+	if !ok {
+		return term{}, c.unknownFunction(name)
+	}
+	if len(list) != len(f.params) {
+		noun := "arguments"
+		if len(f.params) == 1 {
+			noun = "argument"
+		}
+		return term{}, c.errorf(name.Pos(), "%s takes %d %s, not %d", f.usage(name.Name), len(f.params), noun, len(list))
+	}
+	args, err := c.terms(list...)
+	if err != nil {
+		return term{}, err
+	}
+	return f.emit(c, name, args)
+}
+
+func (c *compiler) where(name *ast.Ident, args []term) (term, error) {
+	op := operation{name: name.Name, pos: name.Pos(), operands: args[:1]}
+	if err := c.needConditions(op); err != nil {
+		return term{}, err
+	}
+	op.operands = args[1:]
+	op.apply = func(_ dtype.Type, branches []ir.Value) (ir.Value, error) {
+		return choose(args[0].value, branches[0], branches[1]), nil
+	}
+	return c.unify(op)
+}
+
+func castTo(to dtype.Type) callee {
+	return callee{[]string{"x"}, func(c *compiler, _ *ast.Ident, args []term) (term, error) {
+		var x ir.Value
+		var err error
+		if to.IsInt() {
+			x, err = args[0].asIntegerOr(to, c.kernel)
+		} else {
+			x, err = args[0].as(to)
+		}
+		if err != nil {
+			return term{}, err
+		}
+		return term{value: funcs.Cast(x, to)}, nil
+	}}
+}
+
+// function calls a row of the table. Its Real arguments decide the type of the call.
+func (c *compiler) function(f *funcs.Func, name *ast.Ident, args []term) (term, error) {
+	op := operation{name: f.Name, pos: name.Pos(), ownType: f.Results[0].Kind != funcs.Real}
+	for i, param := range f.Args {
+		if param.Kind == funcs.Real {
+			op.operands = append(op.operands, args[i])
+		}
+	}
+	op.apply = func(t dtype.Type, reals []ir.Value) (ir.Value, error) {
+		if !t.IsFloat() {
+			return ir.Value{}, c.errorf(op.pos, "%s is not defined for %v: cast to a float type, as in f64(...)", f.Name, t)
+		}
+		values := make([]ir.Value, len(args))
+		var wholeness []ir.Value
+		for i, param := range f.Args {
+			if param.Kind == funcs.Real {
+				values[i], reals = reals[0], reals[1:]
+				continue
+			}
+			v, err := args[i].asIntegerOr(dtype.I32, t)
+			if err != nil {
+				return ir.Value{}, err
+			}
+			if param.Kind == funcs.Integer && v.Type().IsFloat() {
+				var isWhole ir.Value
+				v, isWhole = wholeNumber(v)
+				wholeness = append(wholeness, isWhole)
+			}
+			if want := param.Kind.In(t); v.Type() != want {
+				return ir.Value{}, c.errorf(op.pos, "argument %s of %s must be %v, not %v", param.Name, f.Name, want, v.Type())
+			}
+			values[i] = v
+		}
+		return nanUnless(wholeness, f.Build(t, c.tier, values)[0]), nil
+	}
+	return c.unify(op)
+}
+
+// wholeNumber returns the float x as an I32, and whether it is a whole number at all.
+// One beyond I32 becomes the farthest I32 of the same sign and parity.
+func wholeNumber(x ir.Value) (n, isWhole ir.Value) {
+	x = funcs.Widen(x)
+	isWhole = ir.And(ir.Eq(ir.Trunc(x), x), ir.Lt(ir.Abs(x), math.Inf(1)))
+	half := ir.Mul(x, 0.5)
+	even := ir.And(ir.Convert(x, dtype.I32), -2)
+	return ir.Select(ir.Eq(ir.Trunc(half), half), even, ir.Or(even, 1)), isWhole
+}
+
+// nanUnless returns NaN in place of a float result where any of the conditions fails.
+func nanUnless(conditions []ir.Value, result ir.Value) ir.Value {
+	if t := result.Type(); t.IsFloat() {
+		for _, condition := range conditions {
+			result = choose(condition, result, result.Builder().ConstBits(t, number.NaN(t)))
+		}
+	}
+	return result
+}
