@@ -1,0 +1,184 @@
+package expr
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/halfulp/halfulp/internal/device"
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/funcs"
+)
+
+var mixedVariables = []Variable{{"x", f32}, {"h", f16}, {"n", i32}, {"b", dtype.Bool}, {"αβ", f32}, {"scale", f64}}
+
+var faults = []struct {
+	text   string
+	column int
+	want   string
+}{
+	{"", 1, "empty"},
+	{"x//2", 2, "floor(x/y)"},
+	{"x/*2", 2, "no comments"},
+	{"x /* c */ + 1", 3, "no comments"},
+	{"2*x^2", 4, "pow(x, y)"},
+	{"x**2", 2, "pow(x, y)"},
+	{"x * * 2", 5, "pow(x, y)"},
+	{"αβ² + 1", 3, "pow(x, y)"},
+	{"x + 010", 5, "octal: write 10"},
+	{"09", 1, "octal: write 9"},
+	{"x % 2", 3, "fmod(x, y)"},
+	{"x = 1", 3, "=="},
+	{"x => 1", 3, ">="},
+	{"x > 0 ? 1 : 2", 7, "where("},
+	{"1 if b else 2", 3, "where("},
+	{"b & b", 3, "&&"},
+	{"b or b", 3, "||"},
+	{"not b", 5, "write !"},
+	{"x − 1", 3, "write -"},
+	{"2x", 2, "write *"},
+	{"2(x)", 2, "write *"},
+	{"x(2)", 1, "write x*("},
+	{"1.0f", 4, "f32(1.0)"},
+	{"1,5", 2, "1.5"},
+	{"math.exp(x)", 5, "exp(x)"},
+	{"1e", 1, "not a decimal"},
+	{"1__0", 1, "not a decimal"},
+	{"0b11", 1, "not a decimal"},
+	{"0x1.8", 1, "0x1.8p0"},
+	{"2i", 1, "complex"},
+	{"x[0]", 2, "( and )"},
+	{`"x"`, 1, "unexpected"},
+	{"x;", 2, "unexpected"},
+	{"x\x00", 2, "unexpected"},
+	{"x+\xff", 3, "unexpected"},
+	{"x +", 4, "missing after +"},
+	{"x--", 4, "missing after -"},
+	{"*x", 1, "missing before *"},
+	{"()", 2, "missing before )"},
+	{"pow(x,)", 7, "missing before )"},
+	{"exp((x)", 4, "never closed"},
+	{"x)", 2, "closes nothing"},
+	{"x!", 2, "factorial"},
+	{"0 < x < 1", 7, "a < b && b < c"},
+
+	{"αβ + αβ + q", 11, "unknown name q: the variables are b, h, n, scale, x, αβ"},
+	{"x<-1 && x--q", 12, "unknown name q"},
+	{"sacle", 1, "did you mean scale?"},
+	{"PI", 1, "did you mean pi?"},
+	{"1 + epx(x)", 5, "did you mean exp?"},
+	{"ln(x)", 1, "did you mean log?"},
+	{"float(n)", 1, "did you mean f32?"},
+	{"frobnicate(x)", 1, "unknown function frobnicate"},
+	{"exp", 1, "write exp(x)"},
+	{"pow(x)", 1, "takes 2 arguments, not 1"},
+	{"f16()", 1, "takes 1 argument, not 0"},
+
+	{"x + h", 3, "mixes f32 and f16"},
+	{"x < n", 3, "mixes f32 and i32"},
+	{"pow(x, n)", 1, "mixes f32 and i32"},
+	{"where(b, x, h)", 1, "mixes f32 and f16"},
+	{"pow(n, n)", 1, "pow is not defined for i32"},
+	{"n + exp(1)", 5, "exp is not defined for i32"},
+	{"n * 0.5", 5, "i32"},
+	{"n + 2147483648", 5, "i32"},
+	{"n * pi", 5, "pi is not a value of type i32"},
+	{"where(x, 1, 2)", 1, "needs a condition"},
+	{"!x", 1, "needs a condition"},
+	{"b && 1", 3, "needs a condition"},
+	{"b + b", 3, "not defined for bool"},
+	{"-b", 1, "not defined for bool"},
+	{"b < b", 3, "not defined for bool"},
+	{"b * 2", 5, "cast the condition"},
+	{"x * (x > 0)", 3, "f32(...)"},
+}
+
+func TestFaults(t *testing.T) {
+	for _, tt := range faults {
+		_, err := Compile(tt.text, mixedVariables, f32, funcs.Default)
+		wantError(t, tt.text, err, fmt.Sprintf("column %d: ", tt.column), tt.want)
+	}
+	_, err := Compile("x +\n x^2", mixedVariables, f32, funcs.Default)
+	wantError(t, "two lines", err, "line 2, column 3: ")
+}
+
+func wantError(t *testing.T, what string, err error, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if err == nil || !strings.Contains(err.Error(), part) {
+			t.Errorf("%q: got error %v, want one with %q", what, err, part)
+		}
+	}
+}
+
+func TestVariables(t *testing.T) {
+	many := make([]Variable, device.MaxParams+1)
+	for i := range many {
+		many[i] = Variable{fmt.Sprint("v", i), f32}
+	}
+	for _, tt := range []struct {
+		variables []Variable
+		want      string
+	}{
+		{[]Variable{{"", f32}}, "cannot name"},
+		{[]Variable{{"2x", f32}}, "cannot name"},
+		{[]Variable{{"a b", f32}}, "cannot name"},
+		{[]Variable{{"pi", f32}}, "reserved"},
+		{[]Variable{{"range", f32}}, "reserved"},
+		{[]Variable{{"x", f32}, {"x", f64}}, "twice"},
+		{[]Variable{{"x", dtype.Invalid}}, "no type"},
+		{many, "the limit is 64"},
+	} {
+		_, err := Compile("1", tt.variables, f32, funcs.Default)
+		wantError(t, tt.variables[0].Name, err, tt.want)
+	}
+	_, err := Compile("1", nil, dtype.Bool, funcs.Default)
+	wantError(t, "a kernel of bool", err, "not bool")
+
+	if p, err := Compile("v63", many[:device.MaxParams], f32, funcs.Default); err != nil || len(p.Params) != device.MaxParams {
+		t.Errorf("the most variables: %v", err)
+	}
+	p, err := Compile("sqrt(sqrt)", []Variable{{"sqrt", f32}}, f32, funcs.Default)
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantSame(t, "a variable named as a function", execute(t, p, 1, list(t, f32, "9")), list(t, f32, "3"))
+}
+
+func TestLimits(t *testing.T) {
+	longest := " x" + strings.Repeat("+1", MaxLength/2-1)
+	deepest := strings.Repeat("-(", MaxNesting) + "x" + strings.Repeat(")", MaxNesting)
+	signs := strings.Repeat("-", MaxLength-1) + "x"
+	for text, want := range map[string]string{longest: "8192", deepest: "1", signs: "-1"} {
+		wantSame(t, shorten(text), evaluate(t, text, f32, list(t, f32, "1")), list(t, f32, want))
+	}
+	_, err := Compile(longest+" ", mixedVariables, f32, funcs.Default)
+	wantError(t, "too long", err, "the limit is 16384")
+	_, err = Compile("("+deepest+")", mixedVariables, f32, funcs.Default)
+	wantError(t, "too deep", err, "column 513", "the limit is 256")
+}
+
+// FuzzCompile follows any text to a one-line error, or to machine code that agrees with the portable back end.
+func FuzzCompile(f *testing.F) {
+	for i, tt := range faults {
+		f.Add(tt.text, uint8(i))
+	}
+	f.Add("where(b && x<-1, f32(h*2), pow(αβ, 1/3)) + f32(i64(n/7) - 0x10) * f32(exp(scale))", uint8(4))
+	oneLine := regexp.MustCompile(`^(line \d+, )?column \d+: [^\r\n]{1,300}$`)
+	f.Fuzz(func(t *testing.T, text string, kernel uint8) {
+		p, err := Compile(text, mixedVariables, i32+dtype.Type(kernel%6), funcs.Default)
+		if err != nil {
+			// go/parser should never be left with anything to refuse.
+			if !oneLine.MatchString(err.Error()) || strings.Contains(err.Error(), "cannot read") {
+				t.Fatalf("%q: %q", text, err)
+			}
+			return
+		}
+		args := make([]dtype.Slice, len(mixedVariables))
+		for i, v := range mixedVariables {
+			args[i] = list(t, v.Type, "0,1,1")
+		}
+		execute(t, p, 3, args...)
+	})
+}
