@@ -73,6 +73,15 @@ Exit status: 0 all is well, 1 a bound was violated, 2 the job could not be done.
 	for _, command := range commands {
 		root.AddCommand(command())
 	}
+
+	// Left alone, cobra answers an unknown topic with the usage and status 0.
+	root.InitDefaultHelpCmd()
+	if help, _, err := root.Find([]string{"help"}); err == nil {
+		help.Args = func(_ *cobra.Command, topic []string) error {
+			_, _, err := root.Find(topic)
+			return err
+		}
+	}
 	return root
 }
 

@@ -36,6 +36,7 @@ func wantRefusal(t *testing.T, want string, args ...string) {
 
 func TestBadCommandLines(t *testing.T) {
 	wantRefusal(t, "did you mean: eval", "evla")
+	wantRefusal(t, "did you mean: eval", "help", "evla")
 	wantRefusal(t, "unknown flag: --nope", "--nope")
 	wantRefusal(t, "unknown flag: --nope", "devices", "--nope")
 	wantRefusal(t, "extra", "devices", "extra")
