@@ -106,3 +106,9 @@ func (f *Func) Program(t dtype.Type, tier Tier) *ir.Program {
 	}
 	return b.Finish(f.Build(t, tier, args)...)
 }
+
+// IsExact reports whether the function has one result, whatever the tier.
+func (f *Func) IsExact() bool {
+	_, ok := f.method.(exact)
+	return ok
+}

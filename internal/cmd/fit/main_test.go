@@ -2,7 +2,6 @@ package main
 
 import (
 	"os"
-	"os/exec"
 	"strings"
 	"testing"
 
@@ -27,11 +26,8 @@ func TestCoefficientsAreCurrent(t *testing.T) {
 			if _, header, err := source(funcsDir, name); err != nil || !strings.HasPrefix(committed, header) {
 				t.Fatalf("the script has changed (%v): run go generate ./internal/funcs", err)
 			}
-			if testing.Short() {
-				t.Skip("refitting is slow")
-			}
-			if _, err := exec.LookPath("sollya"); err != nil {
-				irtest.Missing(t, "sollya", err)
+			if !irtest.Required("sollya") {
+				t.Skip("refitting is slow: add sollya to HALFULP_REQUIRE")
 			}
 			if fresh, err := generate(funcsDir, name); err != nil || string(fresh) != committed {
 				t.Errorf("Sollya does not give the committed coefficients (%v)", err)

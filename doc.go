@@ -1,0 +1,29 @@
+// Package halfulp applies elementary functions to slices of float16, bfloat16, float32
+// and float64, with measured error and the same bits on every machine.
+//
+// Each function is compiled for the CPU on first use. [Compile] fuses a whole expression
+// into one pass over memory, with the same results as its steps taken one by one.
+//
+// # Slices
+//
+// Results come first, and their length is that of the call. An argument has that length
+// too, or length 1, in which case it is used for every element. A result may be the very
+// slice that an argument is. Any other length, and any other overlap with a result, is a
+// programming error: the call panics before it writes anything.
+//
+// Long slices are shared among all cores, unless the option [Serial] is given. Once its
+// kernel is compiled, a call that stays on its goroutine allocates nothing. Everything here
+// is safe for concurrent use.
+//
+// # Accuracy
+//
+// The options [Fast], [Default] and [High] choose a tier. A tier's bound holds for every
+// input, and special values follow C99 Annex F and OpenCL C. The sign and payload of a NaN
+// are not promised.
+//
+// # Instruction sets
+//
+// The environment variable HALFULP_ISA picks the CPU path by name; see [ISA].
+package halfulp
+
+//go:generate go run ./internal/cmd/wrappers

@@ -1,0 +1,125 @@
+// Package audit puts halfulp's own functions before the judge.
+package audit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/halfulp/halfulp/internal/device"
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/funcs"
+	"github.com/halfulp/halfulp/internal/judge"
+	"github.com/halfulp/halfulp/internal/oracle"
+)
+
+// Subject is one tier on one device.
+type Subject struct {
+	Device device.Device
+	Tier   funcs.Tier
+}
+
+// EveryTier returns the three subjects of each device.
+func EveryTier(devices ...device.Device) []Subject {
+	var subjects []Subject
+	for _, d := range devices {
+		for _, tier := range funcs.Tiers {
+			subjects = append(subjects, Subject{d, tier})
+		}
+	}
+	return subjects
+}
+
+// Job is a function in one type, to be judged against its promises.
+type Job struct {
+	Func     *funcs.Func
+	Type     dtype.Type
+	Inputs   judge.Inputs
+	Subjects []Subject
+	// Bound, if set, replaces the promises.
+	Bound *funcs.Bound
+	// Digest and Progress are as in judge.Job.
+	Digest   bool
+	Progress func(done, total uint64)
+}
+
+// BoundOf returns the bound to which the job holds a tier.
+func (j Job) BoundOf(tier funcs.Tier) funcs.Bound {
+	if j.Bound != nil {
+		return *j.Bound
+	}
+	return j.Func.Bound(j.Type, tier)
+}
+
+func (j Job) forJudge() (judge.Job, error) {
+	exact, err := oracle.Lookup(j.Func.Name)
+	return judge.Job{Function: exact, Type: j.Type, Inputs: j.Inputs, Digest: j.Digest, Progress: j.Progress}, err
+}
+
+func (j Job) plan() (*judge.Plan, error) {
+	job, err := j.forJudge()
+	if err != nil {
+		return nil, err
+	}
+	job.Candidates = []judge.Candidate{{Impl: func(_, _ []dtype.Slice) error { return nil }}} // never run
+	return judge.NewPlan(job)
+}
+
+// Validate reports why the inputs do not suit the function and the type.
+func (j Job) Validate() error {
+	_, err := j.plan()
+	return err
+}
+
+// Exhaustive reports whether the job tries every input within its ranges.
+func (j Job) Exhaustive() bool {
+	plan, err := j.plan()
+	return err == nil && plan.Exhaustive()
+}
+
+// Run returns a report for each subject.
+func (j Job) Run(ctx context.Context) (reports []judge.Report, err error) {
+	job, err := j.forJudge()
+	if err != nil {
+		return nil, err
+	}
+
+	// Tiers often share a program and a bound, and then need judging only once.
+	type identity struct {
+		device  device.Device
+		program string
+		bound   funcs.Bound
+	}
+	known := map[identity]int{}
+	candidateOf := make([]int, len(j.Subjects))
+	for i, s := range j.Subjects {
+		p, bound := j.Func.Program(j.Type, s.Tier), j.BoundOf(s.Tier)
+		id := identity{s.Device, p.Hash(), bound}
+		if _, ok := known[id]; !ok {
+			k, compileErr := s.Device.Compile(p)
+			if compileErr != nil {
+				return nil, fmt.Errorf("%s in %v on %s: %w", j.Func.Name, j.Type, s.Device.Name(), compileErr)
+			}
+			defer func() { err = errors.Join(err, k.Close()) }()
+			known[id] = len(job.Candidates)
+			job.Candidates = append(job.Candidates, judge.Candidate{Name: s.Tier.String(), Impl: k.Run, Bound: judgeBound(bound)})
+		}
+		candidateOf[i] = known[id]
+	}
+	judged, err := judge.Run(ctx, job)
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range candidateOf {
+		reports = append(reports, judged[c])
+	}
+	return reports, nil
+}
+
+func judgeBound(b funcs.Bound) judge.Bound {
+	if b.CorrectlyRounded {
+		return judge.CorrectlyRounded
+	}
+	return judge.Bound{MaxULP: b.MaxULP, Strict: b.Strict, Neighbour: b.Faithful, ExactOverflow: b.Faithful}
+}
+

@@ -1,0 +1,64 @@
+package funcs_test
+
+import (
+	"math/big"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/funcs"
+	"github.com/halfulp/halfulp/internal/ir"
+	"github.com/halfulp/halfulp/internal/ir/irtest"
+	"github.com/halfulp/halfulp/internal/number"
+)
+
+// wantCast converts without the IR, by exact arithmetic.
+func wantCast(to, from dtype.Type, bits uint64) uint64 {
+	switch {
+	case from.IsFloat():
+		return number.FromFloat64(to, number.Float64(from, bits))
+	case to.IsInt():
+		return uint64(number.Int64(from, bits)) & to.Mask()
+	}
+	return number.FromRat(to, new(big.Rat).SetInt64(number.Int64(from, bits)))
+}
+
+// nearTie returns a value of type from within a step of a midpoint of the float type to,
+// where rounding twice goes wrong.
+func nearTie(r *rand.Rand, to, from dtype.Type) uint64 {
+	below := irtest.Element(r, to)
+	if from.IsInt() {
+		below = number.FromFloat64(to, float64(r.Int64()>>(64-from.Bits()+r.IntN(from.Bits()))*(1-2*r.Int64N(2))))
+	}
+	middle := number.Float64(to, below)/2 + number.Float64(to, (below+1)&to.Mask())/2
+	return (number.FromFloat64(from, middle) + r.Uint64N(3) - 1) & from.Mask()
+}
+
+func TestCastsRoundOnce(t *testing.T) {
+	const n = 20000
+	for from := dtype.Bool; from <= dtype.F64; from++ {
+		for to := dtype.I32; to <= dtype.F64; to++ {
+			b := ir.NewBuilder()
+			program := b.Finish(funcs.Cast(b.Param(from), to))
+			args, r := irtest.Inputs(program, n, 1, dtype.Make), rand.New(rand.NewPCG(3, 4))
+			for i := 0; i < n && to.IsFloat() && from != dtype.Bool; i += 2 {
+				args[0].SetBits(i, nearTie(r, to, from))
+			}
+			for _, p := range presentPaths() {
+				k, err := p.device.Compile(program)
+				if err != nil {
+					t.Fatal(err)
+				}
+				got := irtest.Outputs(program, n, dtype.Make)
+				if err := k.Run(got, args); err != nil {
+					t.Fatal(err)
+				}
+				for i := range n {
+					if x := args[0].Bits(i); !to.Same(got[0].Bits(i), wantCast(to, from, x)) {
+						t.Fatalf("%s: %v(%v %#x) = %#x, want %#x", p.name, to, from, x, got[0].Bits(i), wantCast(to, from, x))
+					}
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,70 @@
+package passes
+
+import (
+	"testing"
+
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/ir"
+	"github.com/halfulp/halfulp/internal/ir/irtest"
+)
+
+func count(p *ir.Program, op ir.Op) (n int) {
+	for _, node := range p.Nodes {
+		if node.Op == op {
+			n++
+		}
+	}
+	return n
+}
+
+func TestOptimizeKeepsResults(t *testing.T) {
+	for seed := range uint64(200) {
+		p := irtest.Random(seed, 60)
+		optimized := Optimize(p)
+		irtest.Agree(t, p, func(results, args []dtype.Slice) error {
+			for i, r := range irtest.Reference(optimized, results[0].Len, args) {
+				copy(results[i].Bytes(), r.Bytes())
+			}
+			return optimized.Verify()
+		}, 300, seed, dtype.Make)
+	}
+}
+
+func TestOptimizeFoldsButNeverContracts(t *testing.T) {
+	b := ir.NewBuilder()
+	x := b.Param(dtype.F32)
+	third := ir.Div(x.Const(1), 3)
+	chosen := ir.Rare(ir.Gt(third, 1), ir.Sqrt(x), ir.Neg(ir.Neg(x)))
+	p := Optimize(b.Finish(ir.Add(ir.Add(ir.Mul(chosen, third), 0), 1)))
+	const want = `input 0 f32
+v0 = param.f32 0
+v1 = const.f32 0x1p+00
+v2 = const.f32 0x1.555556p-02
+v3 = mul.f32 v0 v2
+v4 = const.f32 0x0p+00
+v5 = add.f32 v3 v4
+v6 = add.f32 v5 v1
+return v6
+`
+	if p.String() != want {
+		t.Errorf("got\n%v\nwant\n%s", p, want)
+	}
+}
+
+func TestCommonPathSharesOneTest(t *testing.T) {
+	b := ir.NewBuilder()
+	x := b.Param(dtype.F32)
+	p := CommonPath(b.Finish(ir.Rare(ir.GtU(ir.Bits(x), 100), ir.Sqrt(x), ir.Mul(x, x))), 4)
+	if len(p.Params) != 4 || len(p.Results) != 5 || count(p, ir.OpMul) != 4 || count(p, ir.OpSqrt) != 0 || count(p, ir.OpLtU) != 1 {
+		t.Fatalf("unexpected common path:\n%v", p)
+	}
+	args := make([]dtype.Slice, 4)
+	for c := range args {
+		args[c] = dtype.Make(dtype.F32, 5)
+		args[c].SetBits(c, 101)
+		args[c].SetBits(4, 100)
+	}
+	if guard := irtest.Reference(p, 5, args)[4]; string(guard.Bytes()) != "\x01\x01\x01\x01\x00" {
+		t.Errorf("the guard is %v", guard.Bytes())
+	}
+}

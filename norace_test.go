@@ -1,0 +1,5 @@
+//go:build !race
+
+package halfulp
+
+const raceDetector = false
