@@ -122,4 +122,3 @@ func judgeBound(b funcs.Bound) judge.Bound {
 	}
 	return judge.Bound{MaxULP: b.MaxULP, Strict: b.Strict, Neighbour: b.Faithful, ExactOverflow: b.Faithful}
 }
-

@@ -53,10 +53,6 @@ func (p pair) flipSign(sign ir.Value) pair { return pair{flipSign(p.hi, sign), f
 // single is x as a pair.
 func single(x ir.Value) pair { return pair{x, x.Const(0)} }
 
-func selectPair(cond ir.Value, a, b pair) pair {
-	return pair{ir.Select(cond, a.hi, b.hi), ir.Select(cond, a.lo, b.lo)}
-}
-
 func rarePair(cond ir.Value, rare, common pair) pair {
 	merged := ir.RareAll(cond, []ir.Value{rare.hi, rare.lo}, []ir.Value{common.hi, common.lo})
 	return pair{merged[0], merged[1]}

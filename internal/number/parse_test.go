@@ -72,7 +72,7 @@ func TestParse(t *testing.T) {
 func TestParseRefuses(t *testing.T) {
 	for _, text := range []string{
 		"", "-", ".", "e5", "1e", "1e+", "--1", " 1", "1 ", "1_0", "1,5", "1.2.3", "0x", "0x.", "0xp1",
-		"0x1p", "1p3", "0b1", "1/2", "1f", "infinit", "nan(", "nan()x", "true", "１",
+		"0x1p", "1p3", "0b1", "1/2", "1f", "infinit", "nan(", "nan()x", "true", "１", //nolint:misspell // cut short on purpose
 	} {
 		if _, err := number.Parse(dtype.F32, text); fmt.Sprint(err) != fmt.Sprintf("%q is not a number", text) {
 			t.Errorf("%q: got error %v", text, err)

@@ -70,7 +70,7 @@ func Compile(p *ir.Program, isa ISA) native.Code {
 
 	e.align(64)
 	e.aim(poolAddress, len(e.buf)+poolBias)
-	return native.Code{Bytes: append(e.buf, t.pool.data...), Lanes: t.lanesOf(p), Scratch: (divisionSlots + slots) * t.pool.width}
+	return native.Code{Bytes: append(e.buf, t.pool.data...), Lanes: t.lanesOf(p), Scratch: (laneSlots + slots) * t.pool.width}
 }
 
 // hotLoop runs while whole groups remain and pass their test. It ends with regStop set.
@@ -108,22 +108,18 @@ func (t *target) usableVectors() int { return len(t.registers[regalloc.Vector]) 
 // interleave lowers as many copies of the common path as the registers hold.
 func (t *target) interleave(p *ir.Program) (copies int, l *lowering) {
 	const (
-		mostCopies = 6    // enough to fill two FMA units of latency four, with the next iteration's help
-		mostNodes  = 1000 // keeps the loop in the decoded-instruction cache
+		leastCopies = 3    // a few spills cost less than the latency that these hide
+		mostCopies  = 4    // with the next iteration, these fill two FMA units
+		mostNodes   = 1000 // keeps the loop in the decoded-instruction cache
 	)
 	l = t.commonPath(p, 1)
-	// A few spills cost less than the latency that another copy hides.
-	fit := (t.usableVectors() + Slack) / max(1, l.code.Pressure())
-	if copies = max(1, min(fit, mostCopies, mostNodes/len(l.Nodes))); Force > 0 {
-		copies = Force
+	fit := t.usableVectors() / max(1, l.code.Pressure())
+	copies = min(max(fit, leastCopies), mostCopies, mostNodes/len(l.Nodes))
+	if fit == 0 || copies <= 1 {
+		return 1, l
 	}
-	if copies > 1 {
-		l = t.commonPath(p, copies)
-	}
-	return copies, l
+	return copies, t.commonPath(p, copies)
 }
-
-var Force, Slack = 0, 3
 
 func (t *target) commonPath(p *ir.Program, copies int) *lowering {
 	p = passes.CommonPath(p, copies)

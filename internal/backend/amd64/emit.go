@@ -53,8 +53,8 @@ const (
 // addressRegisters hold the first operands' addresses. Others pass through rax.
 var addressRegisters = [...]gpr{r10, r11, r12, r13, r15}
 
-// divisionSlots come before the spill slots in the scratch memory.
-const divisionSlots = 2
+// laneSlots come before the spill slots in the scratch memory. Work that goes a lane at a time uses them.
+const laneSlots = 2
 
 // emitter encodes allocated instructions.
 type emitter struct {
@@ -67,7 +67,7 @@ type emitter struct {
 
 func (e *emitter) Begin() { e.begin() }
 
-func (e *emitter) slot(i int32) operand { return at(regScratch, (divisionSlots+i)*int32(e.pool.width)) }
+func (e *emitter) slot(i int32) operand { return at(regScratch, (laneSlots+i)*int32(e.pool.width)) }
 
 func (e *emitter) rm(l regalloc.Location) operand {
 	switch l.Place {
@@ -174,16 +174,29 @@ func (e *emitter) loadOperandAddress(dst gpr, operand int) {
 	e.scalar(opMov, 8, dst, at(regOperands, 8*int32(operand)))
 }
 
-func (e *emitter) gather(m *machineOp, dst, mask, index uint8) {
-	table := at(regPool, m.offset).indexed(index, m.size)
-	// A gather merges into its destination: clearing it cuts a false dependency.
-	e.vector(vpxor, 16, dst, dst, direct(dst), 0)
-	if e.evex {
-		e.vector(kxnor, 32, mask, 0, direct(0), 0)
-		e.vector(m.opcode, m.width, dst, 0, table, mask)
-	} else {
-		e.vector(vpcmpeq[0], m.width, mask, mask, direct(mask), 0)
-		e.vector(m.opcode, m.width, dst, mask, table, 0)
+// gather loads a lane at a time. The gather instructions are no faster at their best, and
+// several times slower on AMD's cores and on Intel's with the microcode against Downfall.
+func (e *emitter) gather(m *machineOp, dst, temp, index uint8) {
+	lanes, entry := m.width/m.size, at(regPool, m.offset).indexed(rax, m.size)
+	e.vector(storeVector, min(m.width, 32), index, 0, at(regScratch, 0), 0)
+	if m.width == 64 { // a load from the upper half of a 64-byte store would stall
+		e.vector(vextracti64x4, m.width, index, 0, at(regScratch, 32), 0)
+		e.bytes(1)
+	}
+	for lane := lanes - 1; lane >= 0; lane-- {
+		e.scalar(opMov, 4, rax, at(regScratch, int32(lane*m.size)))
+		switch {
+		case lane == lanes-1:
+			e.vector(vpbroadcast[m.size], m.width, dst, 0, entry, 0)
+		case e.evex: // move the others up by one
+			e.vector(valign.of(m.size), m.width, dst, dst, entry, broadcast)
+			e.bytes(uint8(lanes - 1))
+		default:
+			words := m.size / 4
+			e.vector(vpbroadcast[m.size], m.width, temp, 0, entry, 0)
+			e.vector(vpblendd, m.width, dst, dst, direct(temp), 0)
+			e.bytes((1<<words - 1) << (lane * words))
+		}
 	}
 }
 

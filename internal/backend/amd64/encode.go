@@ -17,7 +17,7 @@ const (
 type operand struct {
 	memory bool
 	base   uint8 // or the register
-	index  uint8 // a vector register in a gather
+	index  gpr
 	scale  uint8 // 0 without an index
 	disp   int32
 }
@@ -41,6 +41,9 @@ func (a *assembler) bytes(b ...byte) { a.buf = append(a.buf, b...) }
 
 func (a *assembler) int32(v int32) { a.buf = binary.LittleEndian.AppendUint32(a.buf, uint32(v)) }
 
+// broadcast, in place of a mask, makes a memory operand one element for all lanes.
+const broadcast = 0x10
+
 // vector encodes op on vectors of width bytes. mask is an AVX-512 mask register, or 0.
 func (a *assembler) vector(op *opcode, width int, reg, vvvv uint8, rm operand, mask uint8) {
 	length := uint8(width / 32) // 0, 1 or 2
@@ -59,11 +62,10 @@ func (a *assembler) vector(op *opcode, width int, reg, vvvv uint8, rm operand, m
 	if !rm.memory {
 		x = rm.base >> 4
 	}
-	highV := (vvvv | rm.index) >> 4 // a gather has no vvvv, and lends the bit to its index
 	a.bytes(0x62,
 		^((reg>>3&1)<<7|x<<6|b<<5|reg>>4<<4)&0xf0|op.space,
 		bit(op.flags&evexW != 0)<<7|(^vvvv&15)<<3|4|op.prefix,
-		length<<5|(highV^1)<<3|mask,
+		length<<5|(vvvv>>4^1)<<3|mask,
 		op.code)
 	if op.flags&partial != 0 {
 		width = 0

@@ -59,10 +59,8 @@ func TestOpcodes(t *testing.T) {
 				continue
 			}
 			t.Run(fmt.Sprint(op.name, "/", evex), func(t *testing.T) {
-				width, reg, rm, vvvv, mask := 32, uint8(1), direct(2), uint8(0), uint8(0)
+				width, reg, rm := 32, uint8(1), direct(2)
 				switch {
-				case slices.Contains(vgather[:], op):
-					rm, vvvv, mask = at(rbx, 8).indexed(2, 4), 3*bit(!evex), 3*bit(evex)
 				case op == storeMask:
 					rm = at(rsi, 0)
 				case op.digit != 0:
@@ -70,9 +68,11 @@ func TestOpcodes(t *testing.T) {
 				}
 				if slices.Contains(narrow, op) {
 					width = 16
+				} else if op == vextracti64x4 {
+					width = 64
 				}
 				a := assembler{evex: evex}
-				a.vector(op, width, reg, vvvv, rm, mask)
+				a.vector(op, width, reg, 0, rm, 0)
 				if op.space == m0F3A || op.digit != 0 || op == vpshufd || slices.Contains(vcmp[:], op) {
 					a.bytes(0x31)
 				}

@@ -49,7 +49,7 @@ func (l *lowering) gather(t *ir.Table, index value) value {
 	size := t.Type.Size()
 	index = l.binary(vpand, size, index, l.constant(size, uint64(len(t.Bits)-1)))
 	return l.code.Add(inst{
-		Op:    machineOp{form: formGather, opcode: vgather.of(size), size: size, width: l.width(size), offset: l.pool.table(t)},
-		Class: regalloc.Vector, Temp: l.maskClass(), Src: [3]value{index},
+		Op:    machineOp{form: formGather, size: size, width: l.width(size), offset: l.pool.table(t)},
+		Class: regalloc.Vector, Temp: regalloc.Vector, Src: [3]value{index},
 	})
 }

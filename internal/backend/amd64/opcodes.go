@@ -108,14 +108,15 @@ var (
 	vblendm = byW("vblendmps", "vblendmpd", m0F38, 0x65, evexOnly)
 	vtestps = def("vtestps", p66, m0F38, 0x0e, vexOnly)
 
-	vperm        = sized{def("vpermps", p66, m0F38, 0x16, 0), def("vpermpd", p66, m0F38, 0x16, evexW|evexOnly)}
-	vpermt2      = byW("vpermt2ps", "vpermt2pd", m0F38, 0x7f, evexOnly)
-	vgather      = sized{def("vgatherdps", p66, m0F38, 0x92, partial), def("vgatherqpd", p66, m0F38, 0x93, w1|partial)}
-	vpblendd     = def("vpblendd", p66, m0F3A, 0x02, vexOnly)
-	vpshufd      = def("vpshufd", p66, m0F, 0x70, 0)
-	vextracti128 = def("vextracti128", p66, m0F3A, 0x39, vexOnly)
-	vpackusdw    = def("vpackusdw", p66, m0F38, 0x2b, vexOnly)
-	vpackuswb    = def("vpackuswb", p66, m0F, 0x67, vexOnly)
+	vperm         = sized{def("vpermps", p66, m0F38, 0x16, 0), def("vpermpd", p66, m0F38, 0x16, evexW|evexOnly)}
+	vpermt2       = byW("vpermt2ps", "vpermt2pd", m0F38, 0x7f, evexOnly)
+	valign        = byW("valignd", "valignq", m0F3A, 0x03, evexOnly|partial)
+	vpblendd      = def("vpblendd", p66, m0F3A, 0x02, vexOnly)
+	vpshufd       = def("vpshufd", p66, m0F, 0x70, 0)
+	vextracti128  = def("vextracti128", p66, m0F3A, 0x39, vexOnly)
+	vextracti64x4 = def("vextracti64x4", p66, m0F3A, 0x3b, evexOnly|evexW|partial)
+	vpackusdw     = def("vpackusdw", p66, m0F38, 0x2b, vexOnly)
+	vpackuswb     = def("vpackuswb", p66, m0F, 0x67, vexOnly)
 
 	vcvtph2ps  = def("vcvtph2ps", p66, m0F38, 0x13, partial)
 	vcvtps2ph  = def("vcvtps2ph", p66, m0F3A, 0x1d, partial)
@@ -150,7 +151,6 @@ var (
 	kand      = def("kandw", pNone, m0F, 0x41, vexOnly)
 	kor       = def("korw", pNone, m0F, 0x45, vexOnly)
 	kxor      = def("kxorw", pNone, m0F, 0x47, vexOnly)
-	kxnor     = def("kxnorw", pNone, m0F, 0x46, vexOnly)
 	knot      = def("knotw", pNone, m0F, 0x44, vexOnly)
 	kortestw  = def("kortestw", pNone, m0F, 0x98, vexOnly)
 	kortestb  = def("kortestb", p66, m0F, 0x98, vexOnly)

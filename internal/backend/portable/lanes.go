@@ -32,7 +32,7 @@ func sub[T number](d, a, b []T) {
 
 func mul[T number](d, a, b []T) {
 	for i := range d {
-		d[i] = T(a[i] * b[i])
+		d[i] = T(a[i] * b[i]) //nolint:unconvert // forbids fusing
 	}
 }
 
