@@ -12,8 +12,9 @@
 // programming error: the call panics before it writes anything.
 //
 // Long slices are shared among all cores, unless the option [Serial] is given. Once its
-// kernel is compiled, a call that stays on its goroutine allocates nothing. Everything here
-// is safe for concurrent use.
+// kernel is compiled, a call that stays on its goroutine allocates nothing. Its slices
+// do escape to the heap, so make a broadcast one outside a hot loop. Everything here is
+// safe for concurrent use.
 //
 // # Accuracy
 //

@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -69,7 +70,7 @@ the neighbours of each threshold; a domain no larger than the sample is tried wh
 }
 
 func (o *checkOptions) check(ctx context.Context, names []string, stdout, stderr io.Writer) (err error) {
-	jobs, tiers, err := o.plan(names)
+	jobs, tiers, err := o.plan(names, stderr)
 	if err != nil {
 		return err
 	}
@@ -105,7 +106,7 @@ func (o *checkOptions) check(ctx context.Context, names []string, stdout, stderr
 }
 
 // plan checks all that the user typed before any work starts.
-func (o *checkOptions) plan(names []string) (jobs []audit.Job, tiers []funcs.Tier, err error) {
+func (o *checkOptions) plan(names []string, notes io.Writer) (jobs []audit.Job, tiers []funcs.Tier, err error) {
 	types, allTypes, err := parseChoices(o.types, dtype.Floats[:], parseFloatType)
 	if err != nil {
 		return nil, nil, err
@@ -137,7 +138,11 @@ func (o *checkOptions) plan(names []string) (jobs []audit.Job, tiers []funcs.Tie
 			if !o.exhaustive || allTypes && job.Validate() != nil {
 				job.Inputs = judge.Sampled{N: o.samples, Seed: o.seed, Ranges: ranges}
 			}
-			if err := job.Validate(); err != nil {
+			// f64 has a value in every range, so something is always left to check.
+			if err := job.Validate(); allTypes && errors.Is(err, judge.ErrEmptyRange) && t != dtype.F64 {
+				_, _ = fmt.Fprintf(notes, "not checked: %v\n", err)
+				continue
+			} else if err != nil {
 				return nil, nil, err
 			}
 			jobs = append(jobs, job)
@@ -157,19 +162,25 @@ func findFunction(name string) (*funcs.Func, error) {
 }
 
 // parseChoices reads the values of a flag that also takes "all".
-func parseChoices[T any](names []string, all []T, parse func(string) (T, error)) (chosen []T, isAll bool, err error) {
+func parseChoices[T comparable](names []string, all []T, parse func(string) (T, error)) (chosen []T, isAll bool, err error) {
 	if len(names) == 0 {
 		names = []string{""}
 	}
 	for _, name := range names {
 		if name == "all" {
-			return all, true, nil
+			isAll = true
+			continue
 		}
 		choice, err := parse(name)
 		if err != nil {
 			return nil, false, err
 		}
-		chosen = append(chosen, choice)
+		if !slices.Contains(chosen, choice) {
+			chosen = append(chosen, choice)
+		}
+	}
+	if isAll {
+		return all, true, nil
 	}
 	return chosen, false, nil
 }

@@ -31,7 +31,16 @@ func TestCheckSweepsARange(t *testing.T) {
 	}
 }
 
+func TestCheckPassesOverATypeOutsideTheRange(t *testing.T) {
+	got := invoke(t, "", "check", "log", "--range", "1e5..1e6", "--tier", "fast,fast", "--samples", "1000")
+	if got.status != statusOK || !strings.Contains(got.stderr, "f16") || !strings.Contains(got.stdout, "3 passed") {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestCheckRefusals(t *testing.T) {
+	wantRefusal(t, "f16", "check", "log", "--range", "1e5..1e6", "--type", "f16")
+	wantRefusal(t, "bogus", "check", "log", "--type", "all,bogus")
 	wantRefusal(t, "did you mean exp?", "check", "log", "expp")
 	wantRefusal(t, `type "i32"`, "check", "exp", "--type", "i32")
 	wantRefusal(t, `type ""`, "check", "exp", "--type", "")

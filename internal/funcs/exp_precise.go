@@ -93,19 +93,5 @@ func (b *base) expParts(x expansion) exponential {
 	if b.ln != nil {
 		r = mulAdd(3, r, b.ln.expansion(x[0]), nil)
 	}
-	// Taylor's series, with each term in as many parts as its size calls for.
-	const firstSingle, firstDouble = 8, 3
-	sum := expansion{polynomial(inverseFactorials[0][firstSingle:]).at(r[0])}
-	for i := firstSingle - 1; i >= 0; i-- {
-		var term expansion
-		for _, part := range inverseFactorials {
-			term = append(term, r[0].Const(part[i]))
-		}
-		if i >= firstDouble {
-			sum = mulAdd(2, sum, r, term)
-		} else {
-			sum = mulAdd(3, sum, r, term)
-		}
-	}
-	return exponential{sixtyFourthPowers.lookup(s.index), mulAdd(3, sum, r, nil), s}
+	return exponential{sixtyFourthPowers.lookup(s.index), mulAdd(3, series(r, inverseFactorials, 3, 8), r, nil), s}
 }

@@ -29,6 +29,24 @@ func mulAdd(parts int, a, b, c expansion) expansion {
 	return gather(levels...)
 }
 
+// series evaluates a polynomial at a small x, in three parts. coefficients has a list for
+// each part. From the power firstDouble on two parts are enough, and from firstSingle one.
+func series(x expansion, coefficients [][]float64, firstDouble, firstSingle int) expansion {
+	sum := expansion{polynomial(coefficients[0][firstSingle:]).at(x[0])}
+	for i := firstSingle - 1; i >= 0; i-- {
+		var term expansion
+		for _, part := range coefficients {
+			term = append(term, x[0].Const(part[i]))
+		}
+		if i >= firstDouble {
+			sum = mulAdd(2, sum, x, term)
+		} else {
+			sum = mulAdd(3, sum, x, term)
+		}
+	}
+	return sum
+}
+
 // gather sums terms, listed by the size of the part that they belong to.
 func gather(levels ...[]ir.Value) expansion {
 	var sum expansion

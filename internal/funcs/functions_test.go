@@ -19,6 +19,7 @@ import (
 	"github.com/halfulp/halfulp/internal/judge"
 	"github.com/halfulp/halfulp/internal/number"
 	"github.com/halfulp/halfulp/internal/oracle"
+	"github.com/halfulp/halfulp/internal/testenv"
 )
 
 // The tests here cover every row of the table: a new function needs none of its own.
@@ -49,7 +50,7 @@ func TestPaths(t *testing.T) {
 	for _, p := range allPaths() {
 		t.Run(p.name, func(t *testing.T) {
 			if p.err != nil {
-				irtest.Missing(t, p.name, p.err)
+				testenv.Missing(t, p.name, p.err)
 			}
 			t.Log(p.device.Description())
 		})

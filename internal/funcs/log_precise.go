@@ -3,6 +3,7 @@ package funcs
 import (
 	"math/bits"
 
+	"github.com/halfulp/halfulp/internal/dtype"
 	"github.com/halfulp/halfulp/internal/ir"
 )
 
@@ -73,14 +74,21 @@ func logPair64(x ir.Value) pair {
 // parts. The hardest F64 inputs are known to need no more than 2^-119.
 func logCorrect64(x ir.Value) ir.Value {
 	y, unsure := logPair(ir.Bits(x)).roundedWithin(logPairError)
-	settled := logParts(x, logPair(normalBits(x)).rounded()).pair().hi
+	settled := logParts(x).pair().hi
 	careful := ir.Rare(ir.And(ir.Gt(x, 0), ir.Lt(x, inf)), settled, logSpecial(x, x))
 	return ir.Rare(ir.Or(notPositiveNormal(x), unsure), careful, y)
 }
 
-// logParts returns ln x to about 2^-129, from an estimate good to an F64. With
-// d = x·e^-estimate - 1, the rest is ln(1 + d), of which two terms are enough.
-func logParts(x, estimate ir.Value) expansion {
+// logParts returns the logarithm of a positive x in three parts: to about 2^-63 in F32,
+// and 2^-129 in F64.
+func logParts(x ir.Value) expansion {
+	if x.Type() == dtype.F32 {
+		c := findCell(normalBits(x), cellStart32[0], cellReciprocals32)
+		whole := mulAdd(3, expansion{c.exponent}, ln2.expansion(x), cellLogs32.lookup(c.index))
+		return mulAdd(3, series(expansion{c.r}, logTaylor32, 5, 10), expansion{c.r}, whole)
+	}
+	// With d = x·e^-estimate - 1, the rest is ln(1 + d), of which two terms are enough.
+	estimate := logPair(normalBits(x)).rounded()
 	e := baseE.expParts(expansion{ir.Neg(estimate)})
 	m := mulAdd(3, e.power, expansion{scale(x, e.steps.octaves())}, nil)
 	d := mulAdd(3, m, e.expm1, gather([]ir.Value{ir.Sub(m[0], 1), m[1]}, m[2:], nil))

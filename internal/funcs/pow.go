@@ -6,7 +6,7 @@ import "github.com/halfulp/halfulp/internal/ir"
 // absolute error becomes the result's relative one, so the logarithm is a pair.
 
 func init() {
-	fast, standard := power(powFastKernel), power(powDefaultKernel)
+	fast, standard := power(powFastKernel, Fast), power(powDefaultKernel, Default)
 	define(&Func{Name: "pow", GoName: "Pow", Doc: "sets dst to x**y", Args: reals("x", "y"), method: algorithms[xy]{
 		fast32: fast, default32: standard,
 		wide32: powWide32, wideError: 0x1p-38,
@@ -31,13 +31,27 @@ func powFastKernel(xBits, y ir.Value) (scaled, ir.Value) {
 }
 
 // power extends a kernel to every input.
-func power(kernel powKernel) func(xy) ir.Value {
+func power(kernel powKernel, tier Tier) func(xy) ir.Value {
 	return func(a xy) ir.Value {
 		common, exponent := kernel(ir.Bits(a.x), a.y)
 		unusual := ir.Or(notPositiveNormal(a.x), baseE.nearLimits(exponent))
-		size, exponent := kernel(normalBits(ir.Abs(a.x)), a.y)
-		return ir.Rare(unusual, powSpecial(a, baseE.anyRange(exponent, size)), common.normal())
+		unscaled, exponent := kernel(normalBits(ir.Abs(a.x)), a.y)
+		size := baseE.anyRange(exponent, unscaled)
+		if tier != Fast {
+			size = settleOverflow(a, exponent, size)
+		}
+		return ir.Rare(unusual, powSpecial(a, size), common.normal())
 	}
+}
+
+// settleOverflow makes size, which approximates |x|^y = e^exponent, infinite exactly where
+// correct rounding does. The threshold has an odd part that is no power, so there is no tie;
+// counting the pairs, the nearest should miss it by some 2^-55 in F32 and 2^-116 in F64.
+func settleOverflow(a xy, exponent, size ir.Value) ir.Value {
+	near := ir.Lt(ir.Abs(ir.Sub(exponent, lnOverflow.in(size)[0])), 0x1p-12)
+	room := mulAdd(3, logParts(ir.Abs(a.x)), expansion{ir.Neg(a.y)}, lnOverflow.expansion(size))
+	largest := size.Type().InfBits() - 1
+	return ir.Rare(near, ir.Select(ir.Gt(ir.Add(room[0], room[1]), 0), ir.Min(size, largest), inf), size)
 }
 
 // powSign returns the sign bit of x^y: that of x, if y is an odd whole number.
@@ -73,14 +87,14 @@ func powPair64(a xy) pair {
 	exponent = logFinePair(normalBits(ir.Abs(a.x))).times(a.y)
 	e := baseE.expPair(exponent)
 	size := baseE.anyRangePair(exponent.hi, e.mantissa.normalised(), e.steps)
-	return rarePair(unusual, pair{powSpecial(a, size.hi), flipSign(size.lo, powSign(a))}, common)
+	return rarePair(unusual, pair{powSpecial(a, settleOverflow(a, exponent.hi, size.hi)), flipSign(size.lo, powSign(a))}, common)
 }
 
 // powSettle works to about 2^-122. Between F32 arguments, x^y can only be a tie if y is
 // a multiple of 1/128: x is a power of two, or at most an eighth power of an odd number.
 func powSettle(a xy, near pair) pair {
 	x := ir.Abs(a.x)
-	e := baseE.expParts(mulAdd(3, logParts(x, logPair(ir.Bits(x)).rounded()), expansion{a.y}, nil))
+	e := baseE.expParts(mulAdd(3, logParts(x), expansion{a.y}, nil))
 	in128ths := ir.Mul(a.y, 128)
 	size := e.mantissa().snapped(ir.Eq(ir.Floor(in128ths), in128ths)).pair()
 	factor := flipSign(powerOfTwo(e.steps.octaves()), signOf(near.hi))

@@ -134,12 +134,23 @@ func TestPreciseLogarithms(t *testing.T) {
 	ofPair := func(f func(ir.Value) pair) []*big.Float {
 		return partsOf(t, xs, func(x ir.Value) expansion { return expansion{f(ir.Bits(x)).hi, f(ir.Bits(x)).lo} })
 	}
-	three := partsOf(t, xs, func(x ir.Value) expansion { return logParts(x, logPair(ir.Bits(x)).rounded()) })
+	three := partsOf(t, xs, logParts)
 	var exact []*big.Float
 	for _, x := range xs[:fewInputs] {
 		exact = append(exact, seriesLog(x))
 	}
 	assertWithin(t, "logParts", xs, three[:fewInputs], exact, 0x1p-129)
+	narrow := make([]float64, len(xs))
+	for i, x := range xs {
+		narrow[i] = float64(float32(min(max(x, 0x1p-149), 0x1p127)))
+	}
+	in32 := partsOf(t, narrow, func(x ir.Value) (e expansion) {
+		for _, part := range logParts(Cast(x, dtype.F32)) {
+			e = append(e, Cast(part, dtype.F64))
+		}
+		return e
+	})
+	assertWithin(t, "logParts in F32", narrow, in32, partsOf(t, narrow, logParts), 0x1p-63)
 	assertWithin(t, "logPair", xs, ofPair(logPair), three, logPairError/2)
 	assertWithin(t, "logFinePair", xs, ofPair(logFinePair), three, 0x1p-73)
 }

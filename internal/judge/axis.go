@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"errors"
 	"fmt"
 	"math"
 
@@ -22,16 +23,19 @@ type axis struct {
 	lo, hi int64
 }
 
+// ErrEmptyRange matches the error of a range that holds no value of the type.
+var ErrEmptyRange = errors.New("the range")
+
 func makeAxes(f *oracle.Function, t dtype.Type, ranges []Range) ([]axis, error) {
 	if len(ranges) > len(f.Args) {
-		return nil, fmt.Errorf("%d ranges were given for %d arguments", len(ranges), len(f.Args))
+		return nil, fmt.Errorf("too many ranges: %d were given, and %s takes at most %d", len(ranges), f.Name, len(f.Args))
 	}
 	axes := make([]axis, len(f.Args))
 	for i, kind := range f.Args {
 		top := int64(kind.In(t).SignBit() - 1)
 		axes[i] = axis{kind.In(t), ^top, top}
 		if i < len(ranges) && ranges[i] != Everything && !axes[i].narrow(ranges[i]) {
-			return nil, fmt.Errorf("no %v lies in the range %v..%v", axes[i].t, ranges[i].Lo, ranges[i].Hi)
+			return nil, fmt.Errorf("no %v lies in %w %v..%v", axes[i].t, ErrEmptyRange, ranges[i].Lo, ranges[i].Hi)
 		}
 	}
 	return axes, nil

@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"math"
 	"math/big"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/testenv"
 )
 
 // reference says how the tests find a result that is not simply mpfr_NAME of the arguments.
@@ -46,10 +46,7 @@ func buildMPFR(t *testing.T) string {
 	path := filepath.Join(t.TempDir(), "mpfr_server")
 	out, err := exec.CommandContext(t.Context(), "gcc", "-std=gnu11", "-O1", "-o", path, "testdata/mpfr_server.c", "-lmpfr", "-lgmp", "-ldl").CombinedOutput()
 	if err != nil {
-		if os.Getenv("CI") == "true" {
-			t.Fatalf("building the MPFR server: %v\n%s", err, out)
-		}
-		t.Skipf("needs gcc and MPFR: %v\n%s", err, out)
+		testenv.Missing(t, "mpfr", fmt.Errorf("building the server with gcc: %w\n%s", err, out))
 	}
 	return path
 }

@@ -149,7 +149,9 @@ func powRough(out, last []float64, a Args) {
 
 func drawPow(t dtype.Type, r *rand.Rand) Args {
 	var x float64
-	switch r.IntN(8) {
+	switch r.IntN(9) {
+	case 8:
+		return drawAtOverflow(t, eitherSign(r, Uniform(r, 1.06, 8.5)))
 	case 0:
 		return drawExactPower(t, r)
 	case 1:
@@ -174,6 +176,16 @@ func drawPow(t dtype.Type, r *rand.Rand) Args {
 		return Args{-x, math.RoundToEven(y)}
 	}
 	return Args{x, y}
+}
+
+// drawAtOverflow returns the base whose power y is nearest to overflow. For a small y that
+// is within a few ULP, and often within the hundredth of one where an approximation errs.
+func drawAtOverflow(t dtype.Type, y float64) Args {
+	y = roundTo(t, y)
+	top := float64(t.MaxExp() + 1)
+	whole := math.RoundToEven(top / y)
+	root := ball.Of(math.FMA(-whole, y, top)).Mul(ball.Of(2).Log()).Div(ball.Of(y)).Exp()
+	return Args{math.Ldexp(root.Float(), int(whole)), y}
 }
 
 // roughLog2 is good to about 40 bits, and the same on every platform.

@@ -13,6 +13,7 @@ import (
 	"github.com/halfulp/halfulp/internal/dtype"
 	"github.com/halfulp/halfulp/internal/ir"
 	"github.com/halfulp/halfulp/internal/ir/irtest"
+	"github.com/halfulp/halfulp/internal/testenv"
 )
 
 // These tests show that the text is valid PTX. Package cuda runs it.
@@ -31,10 +32,7 @@ func assemble(t *testing.T, programs map[string]*ir.Program, o Options) {
 	t.Helper()
 	ptxas, err := exec.LookPath("ptxas")
 	if err != nil {
-		if os.Getenv("CI") == "true" || slices.Contains(strings.Split(os.Getenv("HALFULP_REQUIRE"), ","), "ptxas") {
-			t.Fatal(err)
-		}
-		t.Skip("ptxas is not on PATH")
+		testenv.Missing(t, "ptxas", err)
 	}
 	var joined strings.Builder
 	for i, name := range slices.Sorted(maps.Keys(programs)) {

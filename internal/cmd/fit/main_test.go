@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/halfulp/halfulp/internal/ir/irtest"
+	"github.com/halfulp/halfulp/internal/testenv"
 )
 
 const funcsDir = "../../funcs"
@@ -26,7 +26,7 @@ func TestCoefficientsAreCurrent(t *testing.T) {
 			if _, header, err := source(funcsDir, name); err != nil || !strings.HasPrefix(committed, header) {
 				t.Fatalf("the script has changed (%v): run go generate ./internal/funcs", err)
 			}
-			if !irtest.Required("sollya") {
+			if !testenv.Required("sollya") {
 				t.Skip("refitting is slow: add sollya to HALFULP_REQUIRE")
 			}
 			if fresh, err := generate(funcsDir, name); err != nil || string(fresh) != committed {

@@ -11,6 +11,7 @@ import (
 	"github.com/halfulp/halfulp/internal/dtype"
 	"github.com/halfulp/halfulp/internal/ir"
 	"github.com/halfulp/halfulp/internal/ir/irtest"
+	"github.com/halfulp/halfulp/internal/testenv"
 )
 
 var programCount = flag.Int("programs", 300, "how many random programs to run")
@@ -20,7 +21,7 @@ func eachISA(t *testing.T, test func(*testing.T, *Device)) {
 		t.Run(s.name, func(t *testing.T) {
 			d, err := Open(s.name)
 			if err != nil {
-				irtest.Missing(t, s.name, err)
+				testenv.Missing(t, s.name, err)
 			}
 			test(t, d)
 		})

@@ -1,30 +1,20 @@
 package cuda
 
 import (
-	"os"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/halfulp/halfulp/internal/backend/ptx"
 	"github.com/halfulp/halfulp/internal/dtype"
 	"github.com/halfulp/halfulp/internal/ir"
+	"github.com/halfulp/halfulp/internal/testenv"
 )
-
-// unavailable skips the test, or fails it on a machine that is declared to have a GPU.
-func unavailable(t testing.TB, reason any) {
-	t.Helper()
-	if slices.Contains(strings.Split(os.Getenv("HALFULP_REQUIRE"), ","), "cuda") {
-		t.Fatal(reason)
-	}
-	t.Skip(reason)
-}
 
 func open(t testing.TB) *Device {
 	t.Helper()
 	d, err := Open(0)
 	if err != nil {
-		unavailable(t, err)
+		testenv.Missing(t, "cuda", err)
 	}
 	t.Cleanup(func() { must(t, d.Close()) })
 	return d

@@ -2,12 +2,14 @@ package cuda
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"testing"
 
 	"github.com/halfulp/halfulp/internal/backend/ptx"
 	"github.com/halfulp/halfulp/internal/dtype"
 	"github.com/halfulp/halfulp/internal/ir/irtest"
+	"github.com/halfulp/halfulp/internal/testenv"
 )
 
 // fenced is a slice in the middle of an allocation that is otherwise full of sentinels.
@@ -105,7 +107,7 @@ func TestMoreThanFourBillionElements(t *testing.T) {
 	const n = 1025 * period
 	d := open(t)
 	if free, _, err := d.Memory(); err != nil || free < 3*n {
-		unavailable(t, fmt.Sprintf("%d bytes are free, too few (%v)", free, err))
+		testenv.Missing(t, "cuda", errors.Join(fmt.Errorf("%d bytes are free, too few", free), err))
 	}
 	p := step(dtype.F16)
 	k := load(t, d, p, ptx.Options{})

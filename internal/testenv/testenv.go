@@ -1,4 +1,5 @@
-package irtest
+// Package testenv keeps a test from passing by a skip, where what it needs is known to be there.
+package testenv
 
 import (
 	"os"
