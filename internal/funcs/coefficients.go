@@ -19,6 +19,16 @@ func (p polynomial) at(x ir.Value) ir.Value {
 	return sum
 }
 
+// pairAt evaluates a polynomial with coefficients in two parts, a list for each, at x.
+// Only the terms below the power firstSingle need both parts. The result is not normalised.
+func pairAt(x pair, coefficients [][]float64, firstSingle int) pair {
+	sum := single(polynomial(coefficients[0][firstSingle:]).at(x.hi))
+	for i := firstSingle - 1; i >= 0; i-- {
+		sum = sum.mul(x).add(pair{x.hi.Const(coefficients[0][i]), x.hi.Const(coefficients[1][i])})
+	}
+	return sum
+}
+
 // constant is a number as a sum of three parts, the largest first, in each type.
 type constant struct{ f32, f64 []float64 }
 

@@ -23,7 +23,7 @@ type scaledPair struct {
 func (s scaledPair) normal() pair {
 	m := s.mantissa.normalised()
 	factor := scaled{m.hi.Const(1), s.steps}.normal()
-	return pair{ir.Mul(m.hi, factor), ir.Mul(m.lo, factor)}
+	return m.shifted(factor)
 }
 
 // anyRangePair returns m·2^octaves, which is base^x, for every x. m is normalised.

@@ -40,6 +40,12 @@ func signOf(x ir.Value) ir.Value { return ir.And(ir.Bits(x), x.Type().SignBit())
 // flipSign negates x where sign, a result of signOf, is set.
 func flipSign(x, sign ir.Value) ir.Value { return ir.FromBits(ir.Xor(ir.Bits(x), sign)) }
 
+// withSignOf returns |x| with the sign bit of y.
+func withSignOf(x, y ir.Value) ir.Value { return flipSign(ir.Abs(x), signOf(y)) }
+
+// clamped returns x within lo and hi. A NaN stays one.
+func clamped(x ir.Value, lo, hi float64) ir.Value { return ir.Min(hi, ir.Max(lo, x)) }
+
 // beyond is true where |x| > limit or x is NaN. As the condition of a rare path it is
 // the cheapest form: interleaved vectors share one comparison.
 func beyond(x ir.Value, limit float64) ir.Value {

@@ -36,6 +36,29 @@ func (p pair) normalised() pair { return fastTwoSum(p.hi, p.lo) }
 
 func (p pair) rounded() ir.Value { return ir.Add(p.hi, p.lo) }
 
+func (p pair) neg() pair { return pair{ir.Neg(p.hi), ir.Neg(p.lo)} }
+
+// plus returns p + x, not normalised.
+func (p pair) plus(x ir.Value) pair {
+	sum := twoSum(p.hi, x)
+	return pair{sum.hi, ir.Add(sum.lo, p.lo)}
+}
+
+// add returns p + q, not normalised. Its error is relative to the larger of them.
+func (p pair) add(q pair) pair {
+	sum := twoSum(p.hi, q.hi)
+	return pair{sum.hi, ir.Add(sum.lo, ir.Add(p.lo, q.lo))}
+}
+
+// addSmaller is add where fastTwoSum may take p.hi and q.hi.
+func (p pair) addSmaller(q pair) pair {
+	sum := fastTwoSum(p.hi, q.hi)
+	return pair{sum.hi, ir.Add(sum.lo, ir.Add(p.lo, q.lo))}
+}
+
+// shifted returns p times a power of two, exactly.
+func (p pair) shifted(power ir.Value) pair { return pair{ir.Mul(p.hi, power), ir.Mul(p.lo, power)} }
+
 // times returns p·x, not normalised.
 func (p pair) times(x ir.Value) pair {
 	product := twoProduct(p.hi, x)
@@ -48,10 +71,29 @@ func (p pair) mul(q pair) pair {
 	return pair{product.hi, ir.FMA(p.hi, q.lo, product.lo)}
 }
 
+// div returns p/q, not normalised, with one division. q is normalised or nearly so,
+// and its reciprocal is a normal number.
+func (p pair) div(q pair) pair {
+	reciprocal := ir.Div(1, q.hi)
+	quotient := ir.Mul(p.hi, reciprocal)
+	rest := ir.FMA(ir.Neg(quotient), q.lo, ir.Add(ir.FMA(ir.Neg(quotient), q.hi, p.hi), p.lo))
+	return pair{quotient, ir.Mul(rest, reciprocal)}
+}
+
+// sqrt returns the root of a positive p that is normalised or nearly so.
+func (p pair) sqrt() pair {
+	root := ir.Sqrt(p.hi)
+	return pair{root, ir.Div(ir.Add(ir.FMA(ir.Neg(root), root, p.hi), p.lo), ir.Add(root, root))}
+}
+
 func (p pair) flipSign(sign ir.Value) pair { return pair{flipSign(p.hi, sign), flipSign(p.lo, sign)} }
 
 // single is x as a pair.
 func single(x ir.Value) pair { return pair{x, x.Const(0)} }
+
+func selectPair(cond ir.Value, a, b pair) pair {
+	return pair{ir.Select(cond, a.hi, b.hi), ir.Select(cond, a.lo, b.lo)}
+}
 
 func rarePair(cond ir.Value, rare, common pair) pair {
 	merged := ir.RareAll(cond, []ir.Value{rare.hi, rare.lo}, []ir.Value{common.hi, common.lo})

@@ -98,5 +98,5 @@ func powSettle(a xy, near pair) pair {
 	in128ths := ir.Mul(a.y, 128)
 	size := e.mantissa().snapped(ir.Eq(ir.Floor(in128ths), in128ths)).pair()
 	factor := flipSign(powerOfTwo(e.steps.octaves()), signOf(near.hi))
-	return pair{ir.Mul(size.hi, factor), ir.Mul(size.lo, factor)}
+	return size.shifted(factor)
 }
