@@ -55,6 +55,10 @@ const (
 	opCount
 )
 
+// HighWordOnly, as the Imm of OpMax or OpMaxU on I64, says that the result's low word
+// does not matter. A back end may ignore it.
+const HighWordOnly = 1
+
 // typeSet has one bit for each dtype.Type.
 type typeSet uint8
 

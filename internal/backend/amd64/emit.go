@@ -15,7 +15,8 @@ const (
 	formBlend               // formBinary under the mask in the third source
 	formLoad
 	formStore
-	formGather
+	formGather // 32-bit entries of a table
+	formRows   // 16-byte rows of a table
 	formDivide // integers, a lane at a time
 	formEnter  // skip the detour unless the mask has a lane set
 	formLeave
@@ -124,6 +125,8 @@ func (e *emitter) Emit(in *inst, chosen *regalloc.Operands) {
 		e.vector(m.opcode, m.width, x.base, 0, e.element(m), 0)
 	case formGather:
 		e.gather(m, dst, uint8(chosen.Temp), x.base)
+	case formRows:
+		e.rows(m, dst, x.base)
 	case formDivide:
 		e.divide(m, dst, x.base, y.base)
 	case formEnter:
@@ -174,29 +177,49 @@ func (e *emitter) loadOperandAddress(dst gpr, operand int) {
 	e.scalar(opMov, 8, dst, at(regOperands, 8*int32(operand)))
 }
 
-// gather loads a lane at a time. The gather instructions are no faster at their best, and
-// several times slower on AMD's cores and on Intel's with the microcode against Downfall.
-func (e *emitter) gather(m *machineOp, dst, temp, index uint8) {
-	lanes, entry := m.width/m.size, at(regPool, m.offset).indexed(rax, m.size)
-	e.vector(storeVector, min(m.width, 32), index, 0, at(regScratch, 0), 0)
-	if m.width == 64 { // a load from the upper half of a 64-byte store would stall
-		e.vector(vextracti64x4, m.width, index, 0, at(regScratch, 32), 0)
+// storeIndices readies a table's indices for loads a lane at a time. The gather instructions
+// are no faster at their best, and several times slower on AMD's cores and on Intel's with
+// the microcode against Downfall.
+func (e *emitter) storeIndices(width int, index uint8) {
+	e.vector(storeVector, min(width, 32), index, 0, at(regScratch, 0), 0)
+	if width == 64 { // a load from the upper half of a 64-byte store would stall
+		e.vector(vextracti64x4, width, index, 0, at(regScratch, 32), 0)
 		e.bytes(1)
 	}
-	for lane := lanes - 1; lane >= 0; lane-- {
-		e.scalar(opMov, 4, rax, at(regScratch, int32(lane*m.size)))
-		switch {
-		case lane == lanes-1:
-			e.vector(vpbroadcast[m.size], m.width, dst, 0, entry, 0)
-		case e.evex: // move the others up by one
-			e.vector(valign.of(m.size), m.width, dst, dst, entry, broadcast)
-			e.bytes(uint8(lanes - 1))
-		default:
-			words := m.size / 4
-			e.vector(vpbroadcast[m.size], m.width, temp, 0, entry, 0)
+}
+
+// entry returns the table entry that a stored index chooses.
+func (e *emitter) entry(m *machineOp, lane, size int) operand {
+	e.scalar(opMov, 4, rax, at(regScratch, int32(lane*size)))
+	return at(regPool, m.offset).indexed(rax, size)
+}
+
+func (e *emitter) gather(m *machineOp, dst, temp, index uint8) {
+	last := m.width/4 - 1
+	e.storeIndices(m.width, index)
+	e.vector(vpbroadcast[4], m.width, dst, 0, e.entry(m, last, 4), 0)
+	for lane := last - 1; lane >= 0; lane-- {
+		if e.evex { // move the others up by one
+			e.vector(valignd, m.width, dst, dst, e.entry(m, lane, 4), broadcast)
+			e.bytes(uint8(last))
+		} else {
+			e.vector(vpbroadcast[4], m.width, temp, 0, e.entry(m, lane, 4), 0)
 			e.vector(vpblendd, m.width, dst, dst, direct(temp), 0)
-			e.bytes((1<<words - 1) << (lane * words))
+			e.bytes(1 << lane)
 		}
+	}
+}
+
+// rows loads the rows of the even lanes or, if m.operand is 1, of the odd ones. The
+// latter directly follow the former, whose stored indices they share.
+func (e *emitter) rows(m *machineOp, dst, index uint8) {
+	if m.operand == 0 {
+		e.storeIndices(m.width, index)
+	}
+	e.vector(loadVector, 16, dst, 0, e.entry(m, m.operand, 8), 0)
+	for part := 1; part < m.width/16; part++ {
+		e.vector(vinsertf128, m.width, dst, dst, e.entry(m, 2*part+m.operand, 8), 0)
+		e.bytes(uint8(part))
 	}
 }
 

@@ -51,6 +51,7 @@ func TestOperandEncodings(t *testing.T) {
 func TestOpcodes(t *testing.T) {
 	evexNames := map[string]string{
 		"vpand": "vpandd", "vpor": "vpord", "vpxor": "vpxord", "vroundps": "vrndscaleps", "vroundpd": "vrndscalepd",
+		"vinsertf128": "vinsertf32x4",
 	}
 	narrow := []*opcode{loadQword, storeQword, storeDword, knot, kortestw, kortestb, loadMask, storeMask}
 	for _, op := range opcodes {

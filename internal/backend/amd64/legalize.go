@@ -46,7 +46,7 @@ func integerOnAVX2(n *ir.Node, args []ir.Value) ir.Value {
 	case ir.OpLtU:
 		return lessUnsigned(x, y)
 	}
-	if x.Type() != dtype.I64 {
+	if x.Type() != dtype.I64 || n.Imm == ir.HighWordOnly {
 		return ir.Value{}
 	}
 	switch n.Op {

@@ -5,17 +5,29 @@ import (
 	"github.com/halfulp/halfulp/internal/ir"
 )
 
-// lookup reads a table by permuting registers if it is small, and by a gather otherwise.
-// A permute ignores the high bits of its index, and the pool repeats a short table.
-func (l *lowering) lookup(t *ir.Table, index value) value {
+// inRegisters reports whether a table is small enough to be read by permuting.
+func (t *target) inRegisters(table *ir.Table) bool {
+	return table.Type.Size()*len(table.Bits) <= 2*t.pool.width
+}
+
+// lookup reads a table. A permute ignores the high bits of its index, and the pool
+// repeats a short table.
+func (l *lowering) lookup(id ir.ID) value {
+	t, index := l.Nodes[id].Table, l.value(l.Nodes[id].Args[0])
 	size, count := t.Type.Size(), len(t.Bits)
 	switch {
-	case l.isa == AVX2 && size == 8 && count <= 8:
+	case !l.inRegisters(t) && size == 8:
+		return l.lookupRows(id, index)
+	case !l.inRegisters(t):
+		index = l.binary(vpand, size, index, l.constant(size, uint64(count-1)))
+		return l.code.Add(inst{
+			Op:    machineOp{form: formGather, width: l.width(size), offset: l.pool.elements(size, t.Bits...)},
+			Class: regalloc.Vector, Temp: regalloc.Vector, Src: [3]value{index},
+		})
+	case l.isa == AVX2 && size == 8:
 		return l.lookupWords(t, index)
 	case size*count <= l.pool.width:
 		return l.permute(size, index, l.constant(size, t.Bits...))
-	case size*count > 2*l.pool.width || l.isa == AVX2 && size == 8:
-		return l.gather(t, index)
 	}
 	low, high := l.constant(size, t.Bits[:count/2]...), l.constant(size, t.Bits[count/2:]...)
 	if l.isa == AVX2 {
@@ -45,11 +57,45 @@ func (l *lowering) lookupWords(t *ir.Table, index value) value {
 	return l.add(machineOp{form: formBinary, opcode: vpblendd, width: 32}.with(oddLanes), second, low, high)
 }
 
-func (l *lowering) gather(t *ir.Table, index value) value {
-	size := t.Type.Size()
-	index = l.binary(vpand, size, index, l.constant(size, uint64(len(t.Bits)-1)))
-	return l.code.Add(inst{
-		Op:    machineOp{form: formGather, size: size, width: l.width(size), offset: l.pool.table(t)},
-		Class: regalloc.Vector, Temp: regalloc.Vector, Src: [3]value{index},
-	})
+// pairLookups matches the lookups of large 64-bit tables that share an index. One
+// without a match is its own partner.
+func (t *target) pairLookups(p *ir.Program) map[ir.ID]ir.ID {
+	type key struct {
+		index ir.ID
+		count int
+	}
+	partners, waiting := map[ir.ID]ir.ID{}, map[key]ir.ID{}
+	for id := range ir.ID(len(p.Nodes)) {
+		n := &p.Nodes[id]
+		if n.Op != ir.OpLookup || n.Type.Size() != 8 || t.inRegisters(n.Table) {
+			continue
+		}
+		k := key{n.Args[0], len(n.Table.Bits)}
+		if other, ok := waiting[k]; ok {
+			partners[id], partners[other] = other, id
+			delete(waiting, k)
+		} else {
+			partners[id], waiting[k] = id, id
+		}
+	}
+	return partners
+}
+
+// lookupRows reads a table together with its partner's, from rows that hold an entry of each.
+// The second of the two lookups finds the loads already made.
+func (l *lowering) lookupRows(id ir.ID, index value) value {
+	left, right := min(id, l.partners[id]), max(id, l.partners[id])
+	var entries []uint64
+	for i, bits := range l.Nodes[left].Table.Bits {
+		entries = append(entries, bits, l.Nodes[right].Table.Bits[i])
+	}
+	doubled := l.binary(vpand, 8, l.binary(vpadd[1], 8, index, index), l.constant(8, uint64(len(entries)-2)))
+	rows := machineOp{form: formRows, width: l.width(8), offset: l.pool.elements(8, entries...)}
+	even := l.add(rows, 0, doubled)
+	rows.operand = 1
+	odd := l.add(rows, 0, doubled)
+	if id == left {
+		return l.binary(vunpcklpd, 8, even, odd)
+	}
+	return l.binary(vunpckhpd, 8, even, odd)
 }

@@ -27,11 +27,12 @@ type lowering struct {
 	lanes    int
 	code     *regalloc.Code[machineOp]
 	values   []value
-	maskSize []int // on AVX2, the lane size of each Bool node
+	maskSize []int           // on AVX2, the lane size of each Bool node
+	partners map[ir.ID]ir.ID // of lookups; see pairLookups
 }
 
 func (t *target) lowering(p *ir.Program, lanes int) *lowering {
-	return &lowering{p, t, lanes, regalloc.NewCode[machineOp](), make([]value, len(p.Nodes)), make([]int, len(p.Nodes))}
+	return &lowering{p, t, lanes, regalloc.NewCode[machineOp](), make([]value, len(p.Nodes)), make([]int, len(p.Nodes)), t.pairLookups(p)}
 }
 
 func (l *lowering) block(b ir.Block) {
@@ -129,7 +130,7 @@ func (l *lowering) node(id ir.ID) {
 	case n.Op == ir.OpConvert:
 		l.values[id] = l.convert(n.Args[0], n.Type)
 	case n.Op == ir.OpLookup:
-		l.values[id] = l.lookup(n.Table, l.value(n.Args[0]))
+		l.values[id] = l.lookup(id)
 	case n.Type.IsInt():
 		l.values[id] = l.integer(n)
 	default:
@@ -197,6 +198,8 @@ func (l *lowering) integer(n *ir.Node) value {
 	switch {
 	case n.Op == ir.OpDiv:
 		return l.add(machineOp{form: formDivide, size: size, width: l.width(size)}, 0, x, y)
+	case n.Imm == ir.HighWordOnly:
+		return l.binary(intOpcodes[n.Op][0], size, x, y)
 	case n.Op == ir.OpMulHi:
 		even, odd := l.binary(vpmuludq, size, x, y), l.binary(vpmuludq, size, highWords(x), highWords(y))
 		return l.binary(vpor, size, highWords(even), l.binary(vpand, size, odd, l.constant(4, 0, 1<<32-1)))

@@ -110,7 +110,10 @@ var (
 
 	vperm         = sized{def("vpermps", p66, m0F38, 0x16, 0), def("vpermpd", p66, m0F38, 0x16, evexW|evexOnly)}
 	vpermt2       = byW("vpermt2ps", "vpermt2pd", m0F38, 0x7f, evexOnly)
-	valign        = byW("valignd", "valignq", m0F3A, 0x03, evexOnly|partial)
+	valignd       = def("valignd", p66, m0F3A, 0x03, evexOnly|partial)
+	vinsertf128   = def("vinsertf128", p66, m0F3A, 0x18, partial)
+	vunpcklpd     = def("vunpcklpd", p66, m0F, 0x14, evexW)
+	vunpckhpd     = def("vunpckhpd", p66, m0F, 0x15, evexW)
 	vpblendd      = def("vpblendd", p66, m0F3A, 0x02, vexOnly)
 	vpshufd       = def("vpshufd", p66, m0F, 0x70, 0)
 	vextracti128  = def("vextracti128", p66, m0F3A, 0x39, vexOnly)

@@ -1,10 +1,6 @@
 package amd64
 
-import (
-	"encoding/binary"
-
-	"github.com/halfulp/halfulp/internal/ir"
-)
+import "encoding/binary"
 
 // pool holds a kernel's constants, each a whole vector so that any instruction can read it.
 type pool struct {
@@ -39,5 +35,3 @@ func (p *pool) elements(size int, values ...uint64) int32 {
 	}
 	return p.add(content)
 }
-
-func (p *pool) table(t *ir.Table) int32 { return p.elements(t.Type.Size(), t.Bits...) }

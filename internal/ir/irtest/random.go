@@ -111,7 +111,11 @@ func (g *generator) grow(size, depth int) {
 // detour adds values that only a rare path uses.
 func (g *generator) detour(size, depth int) {
 	cond := g.operand(dtype.Bool)
-	if g.IntN(4) > 0 {
+	switch t := pick(g.Rand, g.types); {
+	case t.IsInt(): // the range tests that interleaved copies share
+		x := ir.Mul(g.operand(t), uint64(0x9e3779b97f4a7c15))
+		cond = pick(g.Rand, []ir.Value{ir.GtU(x, t.Mask()-t.Mask()/300), ir.Gt(x, t.Mask()/2-t.Mask()/300)})
+	case t != dtype.Bool:
 		cond = ir.Eq(ir.And(g.operand(dtype.I32), 0x1ff), g.IntN(0x200))
 	}
 	outer := map[dtype.Type][]ir.Value{}

@@ -7,8 +7,8 @@ import (
 
 // CommonPath returns copies of p side by side, node by node, without their rare paths.
 // Parameters and results are those of copy 0, then of copy 1, and so on. One more
-// result, the guard, comes last: where it is true some copy needed a rare path, and a
-// back end must discard the results and run p itself. The guard may be a constant.
+// result, the guard, comes last: it is true wherever some copy needed a rare path, and a
+// back end must then discard the results and run p itself. The guard may be a constant.
 //
 // This keeps a hot loop free of all control flow but one test.
 func CommonPath(p *ir.Program, copies int) *ir.Program {
@@ -71,7 +71,7 @@ func testsOf(p *ir.Program, schedule ir.Block) []bool {
 	return marked
 }
 
-// guard accumulates tests. The copies of "limit < x" on I32 become one comparison
+// guard accumulates tests. The copies of "limit < x" on integers become one comparison
 // with their maximum, which saves an operation for each.
 type guard struct {
 	any     ir.Value
@@ -80,18 +80,24 @@ type guard struct {
 
 func (g *guard) add(test ir.Value) {
 	n := test.Node()
-	if n.Op != ir.OpLt && n.Op != ir.OpLtU || test.Arg(0).Type() != dtype.I32 || test.Arg(0).Node().Op != ir.OpConst {
+	if n.Op != ir.OpLt && n.Op != ir.OpLtU || !test.Arg(0).Type().IsInt() || test.Arg(0).Node().Op != ir.OpConst {
 		g.any = ir.Or(g.any, test)
 		return
 	}
-	switch {
-	case !g.pending.Valid():
-		g.pending = test
-	case n.Op == ir.OpLt:
-		g.pending = ir.Lt(test.Arg(0), ir.Max(g.pending.Arg(1), test.Arg(1)))
-	default:
-		g.pending = ir.LtU(test.Arg(0), ir.MaxU(g.pending.Arg(1), test.Arg(1)))
+	limit, x := test.Arg(0), test.Arg(1)
+	greater := ir.Node{Op: ir.OpMax, Type: x.Type()}
+	if n.Op == ir.OpLtU {
+		greater.Op = ir.OpMaxU
 	}
+	// A guard may cry wolf, so lower the limit until the high word alone decides.
+	const lowWord = 1<<32 - 1
+	if bits, _ := limit.ConstBits(); x.Type() == dtype.I64 && bits<<1>>33 != 0 {
+		limit, greater.Imm = x.Builder().ConstBits(dtype.I64, (bits+1)&^lowWord-1), ir.HighWordOnly
+	}
+	if g.pending.Valid() {
+		x = x.Builder().Emit(greater, g.pending.Arg(1), x)
+	}
+	g.pending = x.Builder().Emit(n, limit, x)
 }
 
 func (g *guard) flush() {

@@ -33,6 +33,11 @@ func simplify(b *ir.Builder, n *ir.Node, args []ir.Value) ir.Value {
 		if n.Type.IsInt() {
 			return simplifyOffset(b, n, args[0], args[1])
 		}
+	case ir.OpFMA:
+		// Some cores add on ports that cannot multiply.
+		if args[1] == args[1].Const(-1) {
+			return ir.Sub(args[2], args[0])
+		}
 	case ir.OpAnd, ir.OpOr, ir.OpXor:
 		if v := simplifyLogic(n, args[0], args[1]); v.Valid() {
 			return v

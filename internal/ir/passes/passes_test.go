@@ -68,3 +68,14 @@ func TestCommonPathSharesOneTest(t *testing.T) {
 		t.Errorf("the guard is %v", guard.Bytes())
 	}
 }
+
+func TestGuardOnHighWordsMissesNothing(t *testing.T) {
+	const limit = 5<<32 | 7
+	b := ir.NewBuilder()
+	x := b.Param(dtype.I64)
+	p := CommonPath(b.Finish(ir.Rare(ir.Gt(x, uint64(limit)), ir.Neg(x), x)), 2)
+	args := []dtype.Slice{dtype.Wrap(dtype.I64, []int64{limit + 1, -1, 5<<32 - 1}), dtype.Wrap(dtype.I64, []int64{0, limit + 1, -9})}
+	if guard := irtest.Reference(p, 3, args)[2]; string(guard.Bytes()) != "\x01\x01\x00" || count(p, ir.OpLt) != 1 {
+		t.Errorf("the guard is %v in\n%v", guard.Bytes(), p)
+	}
+}
