@@ -16,30 +16,49 @@ const logPairError = 0x1p-65
 
 // cell is where a number falls.
 type cell struct {
-	exponent, index, r ir.Value
+	octave
+	index, reciprocal, r ir.Value
 }
 
 func findCell(encoded ir.Value, start float64, reciprocals *ir.Table) cell {
 	o := splitOctave(encoded, start)
 	index := ir.Shr(o.offset, reciprocals.Type.FractionBits()-bits.TrailingZeros(uint(len(reciprocals.Bits))))
-	return cell{o.exponent, index, ir.FMA(o.mantissa, ir.Lookup(reciprocals, index), -1)}
+	reciprocal := ir.Lookup(reciprocals, index)
+	return cell{o, index, reciprocal, ir.FMA(o.mantissa, reciprocal, -1)}
 }
 
-// logLeading returns the remainder, and all of the logarithm but its terms in r³ and beyond.
-func logLeading(encoded ir.Value) (r ir.Value, sum pair) {
-	c := findCell(encoded, byType(encoded, cellStart32, cellStart64)[0], byType(encoded, cellReciprocals32, cellReciprocals64))
-	octave := ln2Coarse.in(encoded)
-	head := ir.FMA(c.exponent, octave[0], ir.Lookup(byType(encoded, cellHeads32, cellHeads64), c.index)) // exact
-	tail := ir.FMA(c.exponent, octave[1], ir.Lookup(byType(encoded, cellTails32, cellTails64), c.index))
+// cellOf is findCell with the cells of the encoding's own type.
+func cellOf(encoded ir.Value) cell {
+	return findCell(encoded, byType(encoded, cellStart32, cellStart64)[0], byType(encoded, cellReciprocals32, cellReciprocals64))
+}
+
+// logLeading returns all of the logarithm but its terms in r³ and beyond.
+func (c cell) logLeading() pair {
+	octave := ln2Coarse.in(c.r)
+	head := ir.FMA(c.exponent, octave[0], ir.Lookup(byType(c.r, cellHeads32, cellHeads64), c.index)) // exact
+	tail := ir.FMA(c.exponent, octave[1], ir.Lookup(byType(c.r, cellTails32, cellTails64), c.index))
 	quadratic := fastTwoFMA(ir.Mul(c.r, -0.5), c.r, c.r)
-	sum = fastTwoSum(head, quadratic.hi)
-	return c.r, pair{sum.hi, ir.Add(ir.Add(tail, quadratic.lo), sum.lo)}
+	sum := fastTwoSum(head, quadratic.hi)
+	return pair{sum.hi, ir.Add(ir.Add(tail, quadratic.lo), sum.lo)}
+}
+
+func (c cell) logBy(cubic polynomial) pair {
+	sum := c.logLeading()
+	return pair{sum.hi, ir.FMA(ir.Mul(ir.Mul(c.r, c.r), c.r), cubic.at(c.r), sum.lo)}
 }
 
 // logPairBy returns the logarithm of the float with the given encoding, not normalised.
-func logPairBy(encoded ir.Value, cubic polynomial) pair {
-	r, sum := logLeading(encoded)
-	return pair{sum.hi, ir.FMA(ir.Mul(ir.Mul(r, r), r), cubic.at(r), sum.lo)}
+func logPairBy(encoded ir.Value, cubic polynomial) pair { return cellOf(encoded).logBy(cubic) }
+
+// logOfPair returns ln x, normalised, for a normalised x whose hi is positive, normal and
+// finite. Its relative error, even near x = 1, is about 2^-31 in F32 and 2^-65 in F64.
+func logOfPair(x pair) pair {
+	c := cellOf(ir.Bits(x.hi))
+	// The quotient is a power of two, and in the cell of 1 the reciprocal is 1.
+	r := fastTwoSum(c.r, ir.Mul(ir.Mul(x.lo, ir.Div(c.mantissa, x.hi)), c.reciprocal))
+	c.r = r.hi
+	y := c.logBy(byType(x.hi, logCell32, logCell64))
+	return fastTwoSum(y.hi, ir.Add(y.lo, ir.FMA(ir.Neg(r.lo), r.hi, r.lo)))
 }
 
 // logPair is logPairBy with a relative error near 2^-32 in F32, and below logPairError in F64.
@@ -47,7 +66,8 @@ func logPair(encoded ir.Value) pair { return logPairBy(encoded, byType(encoded, 
 
 // logFinePair is logPair in F64, normalised, and good to 2^-73: its cubic term is a pair too.
 func logFinePair(encoded ir.Value) pair {
-	r, sum := logLeading(encoded)
+	c := cellOf(encoded)
+	r, sum := c.r, c.logLeading()
 	cube := twoProduct(r, r).times(r)
 	cubic := cube.mul(oneThird.pair(r))
 	total := fastTwoSum(sum.hi, cubic.hi)
