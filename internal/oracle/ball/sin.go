@@ -1,0 +1,196 @@
+package ball
+
+import (
+	"math"
+	"sync"
+)
+
+type sinTable struct {
+	step           Real // in radians
+	cubic, quartic Pair // Taylor coefficients
+	sines          [turnSteps]Real
+	roughSines     [turnSteps]float64
+}
+
+var sinConstants = sync.OnceValue(func() *sinTable {
+	one := Of(1).Precise(tableBits)
+	step := Pi.Like(one).Scale(1 - stepBits)
+	t := &sinTable{step: step.Quick(), cubic: one.Div(Of(-6)).Pair(), quartic: one.Div(Of(24)).Pair()}
+	const quarter = turnSteps / 4
+	for j := 1; j <= quarter; j++ {
+		sine := Of(1)
+		if j < quarter {
+			sine = Real{q: sinSeries(step.Mul(Of(float64(j)))).quick().at(0)}
+		}
+		t.sines[j], t.sines[2*quarter-j] = sine, sine
+		t.sines[2*quarter+j], t.sines[turnSteps-j] = sine.Neg(), sine.Neg()
+	}
+	for j, sine := range t.sines {
+		t.roughSines[j] = sine.Float()
+	}
+	return t
+})
+
+func sinSeries(x Real) Real {
+	return Series(x, x.Mul(x).Neg(), func(k float64) (num, den float64) { return 1, 2 * k * (2*k + 1) })
+}
+
+func cosSeries(x Real) Real {
+	return Series(x.Const(1), x.Mul(x).Neg(), func(k float64) (num, den float64) { return 1, 2 * k * (2*k - 1) })
+}
+
+// Sin returns the sine of x.
+func (x Real) Sin() Real { sin, _ := x.SinCos(); return sin }
+
+// Cos returns the cosine of x.
+func (x Real) Cos() Real { _, cos := x.SinCos(); return cos }
+
+// SinPi returns the sine of πx.
+func (x Real) SinPi() Real { sin, _ := x.SinCosPi(); return sin }
+
+// CosPi returns the cosine of πx.
+func (x Real) CosPi() Real { _, cos := x.SinCosPi(); return cos }
+
+// SinCos returns the sine and cosine of x. They are unknown if its radius is over 1,
+// or if it is beyond the range of a float64.
+func (x Real) SinCos() (sin, cos Real) {
+	a := x.quick().at(0)
+	switch {
+	case !(a.err <= 1 && math.Abs(a.hi) <= math.MaxFloat64):
+		return Unknown(), Unknown()
+	case x.p != nil:
+		// Whole turns take up leading bits. Few precisions mean few computations of π.
+		long := x.Precise(x.Bits() + 256*uint(1+max(x.Log2Bound(), 0)/256))
+		return preciseSinCosPi(long.Div(Pi.Like(long)), x.Bits())
+	}
+	t, r := sinConstants(), x.Centre()
+	step := 0
+	if math.Abs(a.hi) >= Pow2(turnMinExp) {
+		step, r = t.reduce(a.hi)
+		if math.Abs(a.lo) >= Pow2(turnMinExp) {
+			more, rest := t.reduce(a.lo)
+			step, r = step+more, r.Add(rest)
+		} else {
+			r = r.Add(Of(a.lo))
+		}
+	}
+	sin, cos = t.at(step, r)
+	return spread(sin, cos, x.Radius())
+}
+
+// SinCosPi returns the sine and cosine of πx, on the terms of SinCos.
+// At an exact multiple of 1/2 they are exact.
+func (x Real) SinCosPi() (sin, cos Real) {
+	a := x.quick().at(0)
+	switch {
+	case !(a.err <= 1/math.Pi && math.Abs(a.hi) <= math.MaxFloat64):
+		return Unknown(), Unknown()
+	case x.p != nil:
+		return preciseSinCosPi(x, x.Bits())
+	}
+	r, step := x.Centre(), 0.0
+	if math.Abs(a.hi) >= Pow2(turnMinExp) {
+		y := Sum(lessWholeTurns(a.hi), lessWholeTurns(a.lo))
+		step = math.RoundToEven(y.Hi * (turnSteps / 2))
+		r = Around(Sum(y.Hi-step/(turnSteps/2), y.Lo), 0, 0)
+	}
+	pi := Pi.Like(x)
+	sin, cos = sinConstants().at(int(step), r.Mul(pi))
+	return spread(sin, cos, x.Radius().Mul(pi))
+}
+
+// lessWholeTurns returns x less the nearest even number, exactly.
+func lessWholeTurns(x float64) float64 { return x - 2*math.RoundToEven(x/2) }
+
+// spread widens a sine and a cosine by what they can change when their argument moves
+// by a complex h, |h| ≤ 1: there |sin h| ≤ |h| + |h|³/5, and |cos h - 1| ≤ 0.55·|h|².
+func spread(sin, cos, h Real) (wideSin, wideCos Real) {
+	if h.isZero() {
+		return sin, cos
+	}
+	square := h.Mul(h)
+	sinH, cosH := h.Add(h.Mul(square).Mul(Of(0.2))), square.Mul(Of(0.55))
+	return sin.Widen(cos.Mul(sinH)).Widen(sin.Mul(cosH)), cos.Widen(sin.Mul(sinH)).Widen(cos.Mul(cosH))
+}
+
+func preciseSinCosPi(x Real, bits uint) (sin, cos Real) {
+	quarters, x := 0, x.Scale(1)
+	for math.Abs(x.Float()) > 0.75 {
+		whole := math.RoundToEven(min(max(x.Float(), -0x1p1023), 0x1p1023))
+		quarters, x = quarters+int(math.Mod(whole, 4)), x.Sub(Of(whole))
+	}
+	x = x.Precise(bits)
+	r := x.Mul(Pi.Like(x)).Scale(-1)
+	sin, cos = sinSeries(r), cosSeries(r)
+	for range quarters & 3 {
+		sin, cos = cos, sin.Neg()
+	}
+	return sin, cos
+}
+
+// reduce splits x into steps and at most half of one, in radians.
+func (t *sinTable) reduce(x float64) (step int, r Real) {
+	step, rest := turnOf(turnsPerUnit(), x).split()
+	steps := Sum(rest[0], rest[1]).Add(Pair{Hi: rest[2]})
+	r = Around(steps, 0x1p-102*math.Abs(steps.Hi)+0x1p-128, 0).Mul(t.step)
+	if x < 0 {
+		return -step, r.Neg()
+	}
+	return step, r
+}
+
+// at returns the sine and cosine of some steps plus a real r of at most one step.
+func (t *sinTable) at(step int, r Real) (sin, cos Real) {
+	var sinR, cosRLess1 Real
+	if r.Bound() < 0x1p-100 {
+		square := r.Mul(r)
+		sinR, cosRLess1 = r.Widen(r.Mul(square)), square.Scale(-1).Neg().Widen(square.Mul(square))
+	} else {
+		a := r.q.at(0)
+		z := a.pair().Mul(a.pair())
+		odd := t.cubic.Add(Pair{Hi: z.Hi * Horner(z.Hi, 1./120, -1./5040, 1./362880, -1./39916800)})
+		even := t.quartic.Add(Pair{Hi: z.Hi * Horner(z.Hi, -1./720, 1./40320, -1./3628800, 1./479001600)})
+		m, fourth := math.Abs(a.hi), z.Hi*z.Hi
+		sinR = Around(a.pair().Add(a.pair().Mul(z).Mul(odd)), m*(0x1p-101+0x1p-57*fourth)+1.01*a.err, 0)
+		cosRLess1 = Around(z.Mul(Pair{Hi: -0.5}.Add(z.Mul(even))), z.Hi*(0x1p-100+0x1p-59*fourth)+1.01*(m+a.err)*a.err, 0)
+	}
+	s, c := t.sines[step&(turnSteps-1)], t.sines[(step+turnSteps/4)&(turnSteps-1)]
+	return s.Add(c.Mul(sinR).Add(s.Mul(cosRLess1))), c.Add(c.Mul(cosRLess1).Sub(s.Mul(sinR)))
+}
+
+// RoughCircle finds sines and cosines of finite float32 values in plain float64,
+// within 2^-46 of themselves.
+type RoughCircle struct {
+	sines   *[turnSteps]float64
+	perUnit []turn
+}
+
+// NewRoughCircle returns a RoughCircle.
+func NewRoughCircle() RoughCircle { return RoughCircle{&sinConstants().roughSines, turnsPerUnit()} }
+
+// SinCos returns the sine and cosine of x.
+func (c *RoughCircle) SinCos(x float64) (sin, cos float64) {
+	if math.Abs(x) < Pow2(turnMinExp) {
+		return c.at(0, x)
+	}
+	step, rest := turnOf(c.perUnit, x).split()
+	r := (rest[0] + rest[1]) * (2 * math.Pi / turnSteps)
+	if x < 0 {
+		step, r = -step, -r
+	}
+	return c.at(step, r)
+}
+
+// SinCosPi returns the sine and cosine of πx.
+func (c *RoughCircle) SinCosPi(x float64) (sin, cos float64) {
+	steps := lessWholeTurns(x) * (turnSteps / 2)
+	step := math.RoundToEven(steps)
+	return c.at(int(step), (steps-step)*(2*math.Pi/turnSteps))
+}
+
+func (c *RoughCircle) at(step int, r float64) (sin, cos float64) {
+	z := r * r
+	sinR, cosR := r+r*z*(z*(1./120)-1./6), 1+z*(z*(1./24-z*(1./720))-0.5)
+	sin, cos = c.sines[step&(turnSteps-1)], c.sines[(step+turnSteps/4)&(turnSteps-1)]
+	return sin*cosR + cos*sinR, cos*cosR - sin*sinR
+}
