@@ -16,7 +16,7 @@ func init() {
 		fast32: logarithm(logFast32Kernel), default32: logarithm(logDefault32Kernel),
 		wide32: logWide32, wideError: 0x1p-39,
 		fast64: logarithm(logFast64Kernel), default64: logarithm(logDefault64Kernel),
-		pair64: logPair64, correct64: logCorrect64,
+		pair64: logScale{}.pair64, correct64: logScale{}.correct64,
 	}})
 }
 

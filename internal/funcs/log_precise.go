@@ -52,14 +52,25 @@ func logPairBy(encoded ir.Value, cubic polynomial) pair { return cellOf(encoded)
 
 // logOfPair returns ln x, normalised, for a normalised x whose hi is positive, normal and
 // finite. Its relative error, even near x = 1, is about 2^-31 in F32 and 2^-65 in F64.
-func logOfPair(x pair) pair {
+func logOfPair(x pair) pair { return logOfSum(x) }
+
+// logOfSum is logOfPair of x plus terms no larger than the spacing at x.hi. Near 1 they
+// keep the bits that a pair would lose, if they are small beside x - 1.
+func logOfSum(x pair, terms ...ir.Value) pair {
 	c := cellOf(ir.Bits(x.hi))
 	// The quotient is a power of two, and in the cell of 1 the reciprocal is 1.
-	r := fastTwoSum(c.r, ir.Mul(ir.Mul(x.lo, ir.Div(c.mantissa, x.hi)), c.reciprocal))
+	reduced := func(v ir.Value) ir.Value { return ir.Mul(ir.Mul(v, ir.Div(c.mantissa, x.hi)), c.reciprocal) }
+	r := fastTwoSum(c.r, reduced(x.lo))
+	for _, term := range terms {
+		r = fastTwoSum(r.hi, ir.Add(r.lo, reduced(term)))
+	}
 	c.r = r.hi
 	y := c.logBy(byType(x.hi, logCell32, logCell64))
 	return fastTwoSum(y.hi, ir.Add(y.lo, ir.FMA(ir.Neg(r.lo), r.hi, r.lo)))
 }
+
+// log1pOfPair returns ln(1 + t), normalised, for a t that is not negative.
+func log1pOfPair(t pair) pair { return logOfSum(twoSum(t.hi.Const(1), t.hi), t.lo) }
 
 // logPair is logPairBy with a relative error near 2^-32 in F32, and below logPairError in F64.
 func logPair(encoded ir.Value) pair { return logPairBy(encoded, byType(encoded, logCell32, logCell64)) }
@@ -84,17 +95,37 @@ func logWideBy(x ir.Value, q polynomial) ir.Value {
 
 func logWide32(x ir.Value) (y, unusual ir.Value) { return logWideBy(x, logWide), notPositiveNormal(x) }
 
-func logPair64(x ir.Value) pair {
-	unusual := logPair(normalBits(x)).normalised()
-	unusual.hi = logSpecial(x, unusual.hi)
-	return rarePair(notPositiveNormal(x), unusual, logPair(ir.Bits(x)).normalised())
+// logScale takes a natural logarithm to another base. Without a factor it stays natural.
+type logScale struct{ factor *constant }
+
+// pair is within logPairError too: the product adds two roundings of the cubic term.
+func (s logScale) pair(encoded ir.Value) pair {
+	y := logPair(encoded)
+	if s.factor == nil {
+		return y
+	}
+	return y.mul(s.factor.pair(y.hi))
 }
 
-// logCorrect64 rounds the pair if its error cannot matter, and otherwise works in three
-// parts. The hardest F64 inputs are known to need no more than 2^-119.
-func logCorrect64(x ir.Value) ir.Value {
-	y, unsure := logPair(ir.Bits(x)).roundedWithin(logPairError)
-	settled := logParts(x).pair().hi
+func (s logScale) parts(x ir.Value) expansion {
+	if s.factor == nil {
+		return logParts(x)
+	}
+	return mulAdd(3, logParts(x), s.factor.expansion(x), nil)
+}
+
+func (s logScale) pair64(x ir.Value) pair {
+	unusual := s.pair(normalBits(x)).normalised()
+	unusual.hi = logSpecial(x, unusual.hi)
+	return rarePair(notPositiveNormal(x), unusual, s.pair(ir.Bits(x)).normalised())
+}
+
+// correct64 rounds the pair if its error cannot matter, and otherwise works in three
+// parts. The hardest F64 inputs are known to need no more than 2^-119, or 2^-123 in base 10.
+// A rational result is a small whole number, so there is no tie.
+func (s logScale) correct64(x ir.Value) ir.Value {
+	y, unsure := s.pair(ir.Bits(x)).roundedWithin(logPairError)
+	settled := s.parts(x).pair().hi
 	careful := ir.Rare(ir.And(ir.Gt(x, 0), ir.Lt(x, inf)), settled, logSpecial(x, x))
 	return ir.Rare(ir.Or(notPositiveNormal(x), unsure), careful, y)
 }

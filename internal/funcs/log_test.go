@@ -30,3 +30,43 @@ func TestLogOfPair(t *testing.T) {
 		assertWithin(t, "logOfPair in "+typ.String(), xs, got, want, limit)
 	}
 }
+
+// TestPreciseLogarithmsInOtherBases measures the errors that log2 and log10 assume.
+func TestPreciseLogarithmsInOtherBases(t *testing.T) {
+	xs := drawn(manyInputs, func(r *rand.Rand) float64 {
+		if r.IntN(4) == 0 {
+			return math.Ldexp(1+r.Float64(), r.IntN(2000)-1000)
+		}
+		return 1 + math.Ldexp(r.Float64()-0.5, -r.IntN(1+r.IntN(45)))
+	})
+	for _, c := range []struct {
+		name   string
+		base   float64
+		scale  logScale
+		series *atanhSeries
+	}{{"log2", 2, logScale{&log2OfE}, log2Series}, {"log10", 10, logScale{&log10OfE}, log10Series}} {
+		var exact []*big.Float
+		lnBase := seriesLog(c.base)
+		for _, x := range xs[:fewInputs] {
+			exact = append(exact, long(0).Quo(seriesLog(x), lnBase))
+		}
+		three := partsOf(t, xs, c.scale.parts)
+		two := partsOf(t, xs, func(x ir.Value) expansion {
+			y := c.scale.pair(ir.Bits(x))
+			return expansion{y.hi, y.lo}
+		})
+		wide := partsOf(t, xs, func(x ir.Value) expansion {
+			return expansion{c.series.quick(logArgumentOf(ir.Bits(x)), c.series.wide)}
+		})
+		assertWithin(t, c.name+" in three parts", xs, three[:fewInputs], exact, 0x1p-129)
+		assertWithin(t, c.name+" in two parts", xs, two, three, logPairError/2)
+		assertWithin(t, c.name+" for F32", xs, wide, three, seriesWideError/2)
+	}
+}
+
+func TestWideLog1p(t *testing.T) {
+	xs := drawn(manyInputs, func(r *rand.Rand) float64 { return math.Ldexp(r.Float64()-0.5, 1-r.IntN(1+r.IntN(60))) })
+	wide := partsOf(t, xs, func(x ir.Value) expansion { return expansion{log1pWide(x)} })
+	two := partsOf(t, xs, func(x ir.Value) expansion { return expansion{log1pPair64(x).hi, log1pPair64(x).lo} })
+	assertWithin(t, "log1pWide", xs, wide, two, seriesWideError/2)
+}

@@ -1,0 +1,101 @@
+package funcs
+
+import (
+	"math"
+
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/ir"
+)
+
+// ln(1 + x) takes only its octave from the rounded sum. The remainder comes from x itself.
+
+func init() {
+	standard := log1pBy(log1pDefaultKernel, logDefault32Kernel, logDefault64Kernel)
+	fast := log1pBy(log1pFastKernel, logFast32Kernel, logFast64Kernel)
+	define(&Func{
+		Name: "log1p", GoName: "Log1p",
+		Doc: "sets dst to the natural logarithm of 1+x, accurately even for x near 0",
+		method: algorithms[ir.Value]{
+			fast32: fast, default32: standard,
+			wide32:    func(x ir.Value) (y, unusual ir.Value) { return log1pWide(x), log1pUnusual(x) },
+			wideError: seriesWideError,
+			fast64:    fast, default64: standard,
+			pair64: log1pPair64,
+		},
+	})
+}
+
+// log1pSeries counts halvings, not doublings: no halving times -ln 2 is -0, whose
+// addition keeps the sign of a zero.
+var log1pSeries = &atanhSeries{log1pSlope, ln2Coarse.negated(), log1pSeries32, log1pSeries64, log1pSeriesWide}
+
+func (c constant) negated() *constant {
+	negate := func(p []float64) []float64 { return []float64{-p[0], -p[1], -p[2]} }
+	return &constant{negate(c.f32), negate(c.f64)}
+}
+
+// log1pStart begins the only octave that keeps f exact on both sides. One x escapes: the
+// last below 1/2, whose sum rounds up to 3/2. It gets the result of 1/2, which is faithful.
+const log1pStart = 0.75
+
+// log1pArgument writes 1 + x as 2^-count · (1 + f). Once x dwarfs 1, f leaves the 1 out.
+func log1pArgument(x ir.Value) logArgument {
+	t := x.Type()
+	shift, one := t.FractionBits(), encoding(x, 1)
+	mirror := one + encoding(x, log1pStart) + 1<<shift - 1
+	powerBits := ir.And(ir.Sub(mirror, ir.Bits(ir.Add(x, 1))), t.InfBits())
+	power := ir.FromBits(powerBits)
+	f := ir.FMA(x, power, ir.Neg(ir.Sub(1, power)))
+
+	var count ir.Value
+	if t == dtype.F32 {
+		count = ir.Convert(ir.Sub(ir.Shr(powerBits, shift), t.MaxExp()), t)
+	} else {
+		count = ir.Sub(ir.FromBits(ir.Or(ir.Shr(powerBits, shift), math.Float64bits(0x1p52))), 0x1p52+1023)
+	}
+	return logArgument{count, f, ir.Add(f, 2)}
+}
+
+// outside is true unless x is from lo up to, but not including, hi. Both are positive.
+// It is as cheap as notPositiveNormal.
+func outside(x ir.Value, lo, hi float64) ir.Value {
+	return ir.GtU(ir.Sub(ir.Bits(x), encoding(x, lo)), encoding(x, hi)-encoding(x, lo)-1)
+}
+
+// log1pUnusual is true outside the domain, and where log1pArgument's power would be subnormal.
+func log1pUnusual(x ir.Value) ir.Value {
+	least := minNormal(x.Type())
+	return outside(ir.Add(x, 1), least, 1/least)
+}
+
+// log1pBy extends a kernel to every input, with those of ln x for the largest.
+func log1pBy(kernel, log32, log64 func(ir.Value) ir.Value) func(ir.Value) ir.Value {
+	return func(x ir.Value) ir.Value {
+		sum := ir.Add(x, 1)
+		return ir.Rare(log1pUnusual(x), logSpecial(sum, byType(x, log32, log64)(ir.Bits(sum))), kernel(x))
+	}
+}
+
+func log1pFastKernel(x ir.Value) ir.Value {
+	a := log1pArgument(x)
+	if x.Type() == dtype.F64 {
+		return log1pSeries.quick(a, log1pSeries64)
+	}
+	return ir.FMA(a.count, -ln2.f32[0], ir.FMA(ir.Mul(a.f, a.f), log1pFast32.at(a.f), a.f))
+}
+
+func log1pDefaultKernel(x ir.Value) ir.Value {
+	return keepingSignOf(x, log1pSeries.accurate(log1pArgument(x)))
+}
+
+// keepingSignOf mends a y that has the sign of x, unless it is +0 for -0.
+func keepingSignOf(x, y ir.Value) ir.Value { return ir.FromBits(ir.Or(ir.Bits(y), signOf(x))) }
+
+// log1pWide is within seriesWideError wherever log1pUnusual is false.
+func log1pWide(x ir.Value) ir.Value { return log1pSeries.quick(log1pArgument(x), log1pSeriesWide) }
+
+func log1pPair64(x ir.Value) pair {
+	sum := twoSum(x.Const(1), x)
+	y := logOfPair(sum)
+	return pair{ir.Rare(notPositiveNormal(sum.hi), logSpecial(sum.hi, sum.hi), keepingSignOf(x, y.hi)), y.lo}
+}

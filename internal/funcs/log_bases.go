@@ -1,0 +1,48 @@
+package funcs
+
+import (
+	"math"
+
+	"github.com/halfulp/halfulp/internal/ir"
+)
+
+func init() {
+	define(
+		&Func{
+			Name: "log2", GoName: "Log2", Doc: "sets dst to the binary logarithm of x",
+			method: logInBase(log2Series, log2Fast32, logScale{&log2OfE}),
+		},
+		&Func{
+			Name: "log10", GoName: "Log10", Doc: "sets dst to the decimal logarithm of x",
+			method: logInBase(log10Series, log10Fast32, logScale{&log10OfE}),
+		},
+	)
+}
+
+var (
+	log2Series  = &atanhSeries{log2Slope, nil, log2Series32, log2Series64, log2SeriesWide}
+	log10Series = &atanhSeries{log10Slope, &log10Of2Coarse, log10Series32, log10Series64, log10SeriesWide}
+)
+
+func logArgumentOf(bits ir.Value) logArgument {
+	o := splitOctave(bits, math.Sqrt2/2)
+	return logArgument{o.exponent, ir.Sub(o.mantissa, 1), ir.Add(o.mantissa, 1)}
+}
+
+func logInBase(l *atanhSeries, fast polynomial, precise logScale) algorithms[ir.Value] {
+	standard := logarithm(func(bits ir.Value) ir.Value { return l.accurate(logArgumentOf(bits)) })
+	return algorithms[ir.Value]{
+		fast32: logarithm(func(bits ir.Value) ir.Value {
+			a := logArgumentOf(bits)
+			return l.withOctaves(a.count, a.f, fast.at(a.f))
+		}),
+		default32: standard,
+		wide32: func(x ir.Value) (y, unusual ir.Value) {
+			return l.quick(logArgumentOf(ir.Bits(x)), l.wide), notPositiveNormal(x)
+		},
+		wideError: seriesWideError,
+		fast64:    logarithm(func(bits ir.Value) ir.Value { return l.quick(logArgumentOf(bits), l.q64) }),
+		default64: standard,
+		pair64:    precise.pair64, correct64: precise.correct64,
+	}
+}
