@@ -21,7 +21,7 @@ type logArgument struct {
 }
 
 // seriesWideError bounds the relative error of atanhSeries.quick with its wide polynomial.
-const seriesWideError = 0x1p-41
+const seriesWideError = 0x1p-40
 
 // withOctaves returns a·b plus count octaves.
 func (l *atanhSeries) withOctaves(count, a, b ir.Value) ir.Value {
