@@ -108,14 +108,21 @@ func (c *compiler) function(f *funcs.Func, name *ast.Ident, args []term) (term, 
 				values[i], reals = reals[0], reals[1:]
 				continue
 			}
-			v, err := args[i].asIntegerOr(dtype.I32, t)
+			floatType := t
+			if args[i].literal != "" {
+				floatType = dtype.F64 // so that 3000000001 stays odd
+			}
+			v, err := args[i].asIntegerOr(dtype.I32, floatType)
 			if err != nil {
 				return ir.Value{}, err
 			}
 			if param.Kind == funcs.Integer && v.Type().IsFloat() {
-				var isWhole ir.Value
-				v, isWhole = wholeNumber(v)
-				wholeness = append(wholeness, isWhole)
+				n, isWhole := wholeNumber(v)
+				if f.TakesWholeFloats() {
+					n = funcs.Widen(v)
+				}
+				values[i], wholeness = n, append(wholeness, isWhole)
+				continue
 			}
 			if want := param.Kind.In(t); v.Type() != want {
 				return ir.Value{}, c.errorf(op.pos, "argument %s of %s must be %v, not %v", param.Name, f.Name, want, v.Type())
@@ -128,7 +135,8 @@ func (c *compiler) function(f *funcs.Func, name *ast.Ident, args []term) (term, 
 }
 
 // wholeNumber returns the float x as an I32, and whether it is a whole number at all.
-// One beyond I32 becomes the farthest I32 of the same sign and parity.
+// One beyond I32 becomes the farthest I32 of the same sign and parity, which serves
+// the functions that do not take whole floats themselves.
 func wholeNumber(x ir.Value) (n, isWhole ir.Value) {
 	x = funcs.Widen(x)
 	isWhole = ir.And(ir.Eq(ir.Trunc(x), x), ir.Lt(ir.Abs(x), math.Inf(1)))

@@ -6,24 +6,72 @@ import "github.com/halfulp/halfulp/internal/ir"
 // absolute error becomes the result's relative one, so the logarithm is a pair.
 
 func init() {
-	fast, standard := power(powFastKernel, Fast), power(powDefaultKernel, Default)
-	define(&Func{Name: "pow", GoName: "Pow", Doc: "sets dst to x**y", Args: reals("x", "y"), method: algorithms[xy]{
+	define(
+		&Func{
+			Name: "pow", GoName: "Pow", Doc: "sets dst to x**y", Args: reals("x", "y"),
+			method: powAlgorithms(func(a xy) powArgs { return powArgs{xy: a, special: powSpecial} }),
+		},
+		&Func{
+			Name: "powr", GoName: "Powr", Args: reals("x", "y"),
+			Doc:    "sets dst to e**(y*log(x)). Unlike Pow it gives NaN for x below zero, 0**0, Inf**0, 1**Inf and any NaN",
+			method: powAlgorithms(func(a xy) powArgs { return powArgs{xy: a, special: powrSpecial} }),
+		},
+	)
+}
+
+// powArgs states a function as x^y.
+type powArgs struct {
+	xy
+	// special gives the result for every input, given |x|^y for finite x and y with x nonzero.
+	// It is asked only where x is not a positive normal number, or y·ln x is large or NaN.
+	special func(a xy, size ir.Value) ir.Value
+
+	// If y is the exponent rounded, rest holds its further parts and excess is about rest/y.
+	rest   expansion
+	excess ir.Value
+	// sign, if set, is a sign bit by which the result is flipped.
+	sign ir.Value
+}
+
+// stretched returns what y must multiply to give the whole exponent times l.
+func (a powArgs) stretched(l pair) pair {
+	if a.rest == nil {
+		return l
+	}
+	return pair{l.hi, ir.FMA(l.hi, a.excess, l.lo)}
+}
+
+func (a powArgs) exponentParts() expansion { return append(expansion{a.y}, a.rest...) }
+
+func (a powArgs) signed(power ir.Value) ir.Value {
+	if !a.sign.Valid() {
+		return power
+	}
+	return flipSign(power, a.sign)
+}
+
+func powAlgorithms[A ir.Value | xy](asPower func(A) powArgs) algorithms[A] {
+	fast := func(a A) ir.Value { return power(asPower(a), powFastKernel, Fast) }
+	standard := func(a A) ir.Value { return power(asPower(a), powDefaultKernel, Default) }
+	return algorithms[A]{
 		fast32: fast, default32: standard,
-		wide32: powWide32, wideError: 0x1p-38,
+		wide32: func(a A) (y, unusual ir.Value) { return powWide32(asPower(a)) }, wideError: 0x1p-38,
 		fast64: fast, default64: standard,
-		pair64: powPair64, settle: powSettle,
-	}})
+		pair64: func(a A) pair { return powPair64(asPower(a)) },
+		settle: func(a A, near pair) pair { return powSettle(asPower(a), near) },
+	}
 }
 
 // powKernel returns x^y and y·ln x, for a positive x given by its encoding.
-type powKernel func(xBits, y ir.Value) (power scaled, exponent ir.Value)
+type powKernel func(xBits ir.Value, a powArgs) (power scaled, exponent ir.Value)
 
-func powDefaultKernel(xBits, y ir.Value) (scaled, ir.Value) {
-	return expOfProduct(y, logPair(xBits).normalised())
+func powDefaultKernel(xBits ir.Value, a powArgs) (scaled, ir.Value) {
+	return expOfProduct(a.y, a.stretched(logPair(xBits).normalised()))
 }
 
-func powFastKernel(xBits, y ir.Value) (scaled, ir.Value) {
-	l := logPairBy(xBits, byType(y, logCellFast32, logCell64)).normalised()
+func powFastKernel(xBits ir.Value, a powArgs) (scaled, ir.Value) {
+	y := a.y
+	l := a.stretched(logPairBy(xBits, byType(y, logCellFast32, logCell64)).normalised())
 	exponent := ir.Mul(y, l.hi)
 	s, octave := baseE.steps(exponent, 0), ln2Short.in(y)
 	r := ir.Add(ir.FMA(y, l.hi, ir.Mul(s.count, -octave[0])), ir.FMA(y, l.lo, ir.Mul(s.count, -octave[1])))
@@ -31,25 +79,27 @@ func powFastKernel(xBits, y ir.Value) (scaled, ir.Value) {
 }
 
 // power extends a kernel to every input.
-func power(kernel powKernel, tier Tier) func(xy) ir.Value {
-	return func(a xy) ir.Value {
-		common, exponent := kernel(ir.Bits(a.x), a.y)
-		unusual := ir.Or(notPositiveNormal(a.x), baseE.nearLimits(exponent))
-		unscaled, exponent := kernel(normalBits(ir.Abs(a.x)), a.y)
-		size := baseE.anyRange(exponent, unscaled)
-		if tier != Fast {
-			size = settleOverflow(a, exponent, size)
-		}
-		return ir.Rare(unusual, powSpecial(a, size), common.normal())
+func power(a powArgs, kernel powKernel, tier Tier) ir.Value {
+	common, exponent := kernel(ir.Bits(a.x), a)
+	unusual := ir.Or(notPositiveNormal(a.x), baseE.nearLimits(exponent))
+	unscaled, exponent := kernel(normalBits(ir.Abs(a.x)), a)
+	size := baseE.anyRange(exponent, unscaled)
+	if tier != Fast {
+		size = settleOverflow(a, exponent, size)
 	}
+	return a.signed(ir.Rare(unusual, a.special(a.xy, size), common.normal()))
 }
 
 // settleOverflow makes size, which approximates |x|^y = e^exponent, infinite exactly where
 // correct rounding does. The threshold has an odd part that is no power, so there is no tie;
 // counting the pairs, the nearest should miss it by some 2^-55 in F32 and 2^-116 in F64.
-func settleOverflow(a xy, exponent, size ir.Value) ir.Value {
+func settleOverflow(a powArgs, exponent, size ir.Value) ir.Value {
 	near := ir.Lt(ir.Abs(ir.Sub(exponent, lnOverflow.in(size)[0])), 0x1p-12)
-	room := mulAdd(3, logParts(ir.Abs(a.x)), expansion{ir.Neg(a.y)}, lnOverflow.expansion(size))
+	log, negated := logParts(ir.Abs(a.x)), a.exponentParts()
+	for i, part := range negated {
+		negated[i] = ir.Neg(part)
+	}
+	room := mulAdd(3, log, negated, lnOverflow.expansion(size))
 	largest := size.Type().InfBits() - 1
 	return ir.Rare(near, ir.Select(ir.Gt(ir.Add(room[0], room[1]), 0), ir.Min(size, largest), inf), size)
 }
@@ -74,27 +124,36 @@ func powSpecial(a xy, size ir.Value) ir.Value {
 	return ir.Select(ir.Or(ir.Eq(x, 1), ir.Eq(y, 0)), 1, result)
 }
 
-func powWide32(a xy) (y, unusual ir.Value) {
-	y, unusual = baseE.wide32(ir.Mul(a.y, logWideBy(a.x, logWider)))
-	return y, ir.Or(notPositiveNormal(a.x), unusual)
+// powrSpecial leaves undefined whatever y·ln x is.
+func powrSpecial(a xy, size ir.Value) ir.Value {
+	roughLog := logSpecial(a.x, ir.Sub(a.x, 1))
+	return ir.Select(isNaN(ir.Mul(a.y, roughLog)), nan, powSpecial(xy{ir.Abs(a.x), a.y}, size))
 }
 
-func powPair64(a xy) pair {
-	exponent := logFinePair(ir.Bits(a.x)).times(a.y)
+// powWide32 has room in its error for the rounding of y.
+func powWide32(a powArgs) (y, unusual ir.Value) {
+	y, unusual = baseE.wide32(ir.Mul(a.y, logWideBy(a.x, logWider)))
+	return a.signed(y), ir.Or(notPositiveNormal(a.x), unusual)
+}
+
+func powPair64(a powArgs) pair {
+	exponent := a.stretched(logFinePair(ir.Bits(a.x))).times(a.y)
 	unusual := ir.Or(notPositiveNormal(a.x), baseE.nearLimits(exponent.hi))
 	common := baseE.expPair(exponent).normal()
 
-	exponent = logFinePair(normalBits(ir.Abs(a.x))).times(a.y)
+	exponent = a.stretched(logFinePair(normalBits(ir.Abs(a.x)))).times(a.y)
 	e := baseE.expPair(exponent)
 	size := baseE.anyRangePair(exponent.hi, e.mantissa.normalised(), e.steps)
-	return rarePair(unusual, pair{powSpecial(a, settleOverflow(a, exponent.hi, size.hi)), flipSign(size.lo, powSign(a))}, common)
+	special := pair{a.special(a.xy, settleOverflow(a, exponent.hi, size.hi)), flipSign(size.lo, powSign(a.xy))}
+	y := rarePair(unusual, special, common)
+	return pair{a.signed(y.hi), a.signed(y.lo)}
 }
 
 // powSettle works to about 2^-122. Between F32 arguments, x^y can only be a tie if y is
 // a multiple of 1/128: x is a power of two, or at most an eighth power of an odd number.
-func powSettle(a xy, near pair) pair {
+func powSettle(a powArgs, near pair) pair {
 	x := ir.Abs(a.x)
-	e := baseE.expParts(mulAdd(3, logParts(x), expansion{a.y}, nil))
+	e := baseE.expParts(mulAdd(3, logParts(x), a.exponentParts(), nil))
 	in128ths := ir.Mul(a.y, 128)
 	size := e.mantissa().snapped(ir.Eq(ir.Floor(in128ths), in128ths)).pair()
 	factor := flipSign(powerOfTwo(e.steps.octaves()), signOf(near.hi))
