@@ -57,3 +57,13 @@ func fma(t dtype.Type, args []ir.Value) []ir.Value {
 	}
 	return []ir.Value{sum}
 }
+
+// exactUnary is the method of a function of one argument that needs nothing of the call's type.
+func exactUnary(f func(x ir.Value) ir.Value) exact {
+	return func(_ dtype.Type, args []ir.Value) []ir.Value { return []ir.Value{f(args[0])} }
+}
+
+// exactBinary is exactUnary for two arguments.
+func exactBinary(f func(x, y ir.Value) ir.Value) exact {
+	return func(_ dtype.Type, args []ir.Value) []ir.Value { return []ir.Value{f(args[0], args[1])} }
+}

@@ -21,6 +21,7 @@
 //  3. Give Landmarks and Draw, so that samples go where the function is hard.
 //  4. Give Rough for a function of two arguments, or one that no cubic follows over many
 //     binades, such as sin. Without it those sweeps run at the speed of Formula.
+//     A result that is always exact needs only exactResult; see whole.go.
 //  5. The tests cover every registered function, against mpfr_NAME. If MPFR has no such function,
 //     add an entry to references from an init function in the family's test file.
 //

@@ -72,6 +72,10 @@ type Result struct {
 	// for a with its last argument replaced by last[i], within RoughError of itself, or to Declined.
 	// Magnitudes beyond 2^±200 need only stay there, with the right sign. No argument is an f64.
 	Rough func(out, last []float64, a Args)
+
+	// Plain, if set, serves sweeps in place of Rough: for a result that takes a few operations
+	// on float64, which may depend on the type. It is held to the same error.
+	Plain func(t dtype.Type, x, y, z float64) float64
 }
 
 const (

@@ -188,9 +188,15 @@ func (s *Sweeper) pointwise(a Args, first uint64, n int) {
 			last[i] = Decode(t, first+uint64(i))
 		}
 	}
-	if s.result.Rough != nil {
+	switch plain := s.result.Plain; {
+	case plain != nil:
+		for i, x := range last {
+			a[index] = x
+			values[i] = plain(s.t, a[0], a[1], a[2])
+		}
+	case s.result.Rough != nil:
 		s.result.Rough(values, last, a)
-	} else {
+	default:
 		for i, x := range last {
 			a[index] = x
 			values[i] = s.result.estimate(s.t, a).rough()

@@ -64,3 +64,12 @@ func (v Value) rough() float64 {
 	}
 	return ball.Ldexp(v.centre.Hi, int(v.exp))
 }
+
+// exactResult describes a result that f computes without error in every type.
+func exactResult(kind Kind, f func(t dtype.Type, x, y, z float64) float64) Result {
+	return Result{
+		Kind:    kind,
+		Special: func(t dtype.Type, a Args) (Value, bool) { return exactly(f(t, a[0], a[1], a[2])), true },
+		Plain:   f,
+	}
+}

@@ -1,0 +1,100 @@
+package funcs
+
+import (
+	"math"
+
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/ir"
+)
+
+// Functions that take encodings apart, or put them together.
+func init() {
+	define(
+		&Func{
+			Name: "frexp", GoName: "Frexp", Results: []Operand{{"frac", Real}, {"exp", Integer}}, method: exact(frexp),
+			Doc: "splits x into frac * 2**exp with 1/2 ≤ |frac| < 1. For ±0, ±Inf and NaN, frac is x and exp is 0",
+		},
+		&Func{
+			Name: "ldexp", GoName: "Ldexp", Args: []Operand{{"x", Real}, {"n", Integer}}, method: exactBinary(ldexp),
+			Doc: "sets dst to x * 2**n, rounded once",
+		},
+		&Func{
+			Name: "ilogb", GoName: "Ilogb", Results: []Operand{{"dst", Integer}}, method: exactUnary(ilogb),
+			Doc: "sets dst to floor(log2|x|), for subnormal x too. ±0 gives math.MinInt32; ±Inf and NaN give math.MaxInt32",
+		},
+		&Func{
+			Name: "logb", GoName: "Logb", method: exactUnary(logb),
+			Doc: "sets dst to floor(log2|x|), for subnormal x too. ±0 gives -Inf, and ±Inf gives +Inf",
+		},
+		&Func{
+			Name: "nextafter", GoName: "Nextafter", Args: reals("x", "y"), method: exact(nextafter),
+			Doc: "sets dst to the value of the type that follows x in the direction of y, or to y if they are equal. " +
+				"A step to zero keeps the sign of x",
+		},
+	)
+}
+
+// hasExponent is true where x is finite and not zero.
+func hasExponent(x ir.Value) ir.Value { return ir.And(ir.Ne(x, 0), isFinite(x)) }
+
+// binadeOf returns floor(log2|x|), as an integer of the width of x, where x has an exponent.
+func binadeOf(x ir.Value) ir.Value {
+	t := x.Type()
+	return ir.Sub(ir.Sar(normalBits(ir.Abs(x)), t.FractionBits()), t.MaxExp())
+}
+
+// movedToBinade returns |x| times the power of two that brings it into [2^e, 2^(e+1)).
+func movedToBinade(x ir.Value, e int) ir.Value {
+	fraction := ir.And(normalBits(ir.Abs(x)), uint64(1)<<x.Type().FractionBits()-1)
+	return ir.FromBits(ir.Or(fraction, encoding(x, math.Ldexp(1, e))))
+}
+
+// fractionAndExponent is frexp with an exponent as wide as x.
+func fractionAndExponent(x ir.Value) (frac, exp ir.Value) {
+	usual := hasExponent(x)
+	return ir.Select(usual, flipSign(movedToBinade(x, -1), signOf(x)), x), ir.Select(usual, ir.Add(binadeOf(x), 1), 0)
+}
+
+func frexp(_ dtype.Type, args []ir.Value) []ir.Value {
+	frac, exp := fractionAndExponent(args[0])
+	return []ir.Value{frac, ir.Convert(exp, dtype.I32)}
+}
+
+// ldexp rounds once for a BF16 too: what F32 cannot hold exactly is under half the least BF16.
+func ldexp(x, n ir.Value) ir.Value {
+	t := x.Type()
+	n = ir.Convert(n, t.Int())
+	within := func(k ir.Value, limit int) ir.Value { return ir.Min(ir.Max(k, -limit), limit) }
+
+	// Where 2^n is no normal number, start from the fraction, which scale takes to any exponent.
+	frac, exp := fractionAndExponent(x)
+	far := scale(frac, within(ir.Add(exp, within(n, 4*t.MaxExp())), t.MaxExp()+2*t.Precision()))
+	return ir.Rare(ir.GtU(ir.Sub(n, t.MinExp()), t.MaxExp()-t.MinExp()), far, ir.Mul(x, powerOfTwo(n)))
+}
+
+func ilogb(x ir.Value) ir.Value {
+	e := ir.Select(isFinite(x), binadeOf(x), math.MaxInt32)
+	return ir.Convert(ir.Select(ir.Eq(x, 0), math.MinInt32, e), dtype.I32)
+}
+
+func logb(x ir.Value) ir.Value {
+	e := ir.Convert(ir.Convert(binadeOf(x), dtype.I32), x.Type())
+	return ir.Select(ir.Eq(x, 0), -inf, ir.Select(isFinite(x), e, ir.Abs(x)))
+}
+
+// nextafter steps the encoding of |x| by the last bit that type t has.
+func nextafter(t dtype.Type, args []ir.Value) []ir.Value {
+	x, y := args[0], args[1]
+	size, lastBit := ir.Abs(x), uint64(1)<<(x.Type().Precision()-t.Precision())
+	larger, smaller := ir.FromBits(ir.Add(ir.Bits(size), lastBit)), ir.FromBits(ir.Sub(ir.Bits(size), lastBit))
+	if t == dtype.F16 {
+		// Its subnormals are normal in F32, and its largest value is far from F32's infinity.
+		const least, largest = 0x1p-24, 65504
+		larger = ir.Max(larger, ir.Add(size, least))
+		smaller = ir.Min(ir.Min(smaller, ir.Sub(size, least)), largest)
+	}
+	isZero := ir.Eq(x, 0)
+	outward := ir.Or(isZero, ir.Xor(ir.Lt(x, y), ir.Lt(x, 0)))
+	next := flipSign(ir.Select(outward, larger, smaller), signOf(ir.Select(isZero, y, x)))
+	return []ir.Value{ir.Select(ir.Or(ir.Lt(x, y), ir.Gt(x, y)), next, ir.Select(isNaN(x), x, y))}
+}

@@ -1,0 +1,61 @@
+package funcs
+
+import (
+	"math"
+
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/ir"
+)
+
+// Whole numbers near x, and what they leave.
+func init() {
+	define(
+		&Func{Name: "floor", GoName: "Floor", Doc: "sets dst to x rounded down to a whole number", method: exactUnary(ir.Floor)},
+		&Func{
+			Name: "ceil", GoName: "Ceil", method: exactUnary(ir.Ceil),
+			Doc: "sets dst to x rounded up to a whole number. A zero has the sign of x",
+		},
+		&Func{
+			Name: "trunc", GoName: "Trunc", method: exactUnary(ir.Trunc),
+			Doc: "sets dst to x rounded toward zero to a whole number. A zero has the sign of x",
+		},
+		&Func{
+			Name: "round", GoName: "Round", method: exactUnary(roundHalfAway),
+			Doc: "sets dst to the whole number nearest x, with ties away from zero. A zero has the sign of x",
+		},
+		&Func{
+			Name: "rint", GoName: "Rint", method: exactUnary(ir.RoundEven),
+			Doc: "sets dst to the whole number nearest x, with ties to even. A zero has the sign of x",
+		},
+		&Func{
+			Name: "fract", GoName: "Fract", Results: reals("frac", "whole"), method: exact(fract),
+			Doc: "sets whole to floor(x), and frac to x - whole, rounded but kept below 1. For ±0 and ±Inf, frac is ±0",
+		},
+		&Func{
+			Name: "modf", GoName: "Modf", Results: reals("frac", "whole"), method: exact(modf),
+			Doc: "sets whole to trunc(x), and frac to x - whole. Both have the sign of x, and for ±Inf frac is ±0",
+		},
+	)
+}
+
+// lastBelowOne is the largest value of type t that is less than 1.
+func lastBelowOne(t dtype.Type) float64 { return 1 - math.Ldexp(1, -t.Precision()) }
+
+// roundHalfAway adds just under a half: a full one would carry the value before 1/2 up to 1,
+// while a true tie still gets there by the sum's rounding.
+func roundHalfAway(x ir.Value) ir.Value {
+	return ir.Trunc(ir.Add(x, flipSign(x.Const(lastBelowOne(x.Type())/2), signOf(x))))
+}
+
+func fract(t dtype.Type, args []ir.Value) []ir.Value {
+	x := args[0]
+	whole := ir.Floor(x)
+	frac := ir.Min(lastBelowOne(t), ir.Sub(x, whole))
+	return []ir.Value{ir.Select(ir.Or(ir.Eq(x, 0), isInfinity(x)), ir.FromBits(signOf(x)), frac), whole}
+}
+
+func modf(_ dtype.Type, args []ir.Value) []ir.Value {
+	x := args[0]
+	whole := ir.Trunc(x)
+	return []ir.Value{withSignOf(ir.Select(isInfinity(x), 0, ir.Sub(x, whole)), x), whole}
+}
