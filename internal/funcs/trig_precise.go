@@ -1,6 +1,11 @@
 package funcs
 
-import "github.com/halfulp/halfulp/internal/ir"
+import (
+	"math"
+	"math/bits"
+
+	"github.com/halfulp/halfulp/internal/ir"
+)
 
 // The sines that are more precise than their type. They cut the turn into short steps,
 // and look up the sine and cosine of the nearest.
@@ -15,6 +20,18 @@ type fineAngle struct {
 func turnSines(x ir.Value) tableParts { return byType(x, turnSines32, turnSines64) }
 
 func stepsPerQuarter(x ir.Value) int { return len(turnSines(x)[0].Bits) / 4 }
+
+// refined cuts the remainder into steps as well.
+func (a angle) refined() fineAngle {
+	r, count := a.r.hi, stepsPerQuarter(a.index)
+	sum := ir.FMA(r, float64(count)*(2/math.Pi), rounder(r))
+	steps := ir.Mul(ir.Sub(sum, rounder(r)), -1/float64(count))
+	length := halfPiFromBelow.in(r)
+	return fineAngle{
+		ir.Add(ir.Shl(a.index, bits.TrailingZeros(uint(count))), ir.Bits(sum)),
+		fastTwoSum(ir.FMA(steps, length[0], r), ir.FMA(steps, length[1], a.r.lo)),
+	}
+}
 
 // fineHalfTurns returns the angle πx, for any x.
 func fineHalfTurns(x ir.Value) fineAngle {
@@ -45,6 +62,8 @@ func (a fineAngle) sin() pair {
 }
 
 func (a fineAngle) cos() pair { return a.quarterOn().sin() }
+
+func (a fineAngle) tan() pair { return a.sin().div(a.cos()).normalised() }
 
 func (a fineAngle) quarterOn() fineAngle {
 	return fineAngle{ir.Add(a.index, stepsPerQuarter(a.index)), a.r}

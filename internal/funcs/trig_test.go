@@ -1,0 +1,74 @@
+package funcs_test
+
+import (
+	"math/rand/v2"
+	"testing"
+
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/funcs"
+	"github.com/halfulp/halfulp/internal/ir/irtest"
+)
+
+func mustLookUpTrig(t *testing.T, name string) *funcs.Func {
+	t.Helper()
+	f, ok := funcs.Lookup(name)
+	if !ok {
+		t.Fatalf("%s is missing", name)
+	}
+	return f
+}
+
+func runTrig(t *testing.T, p path, name string, tier funcs.Tier, x dtype.Slice) []dtype.Slice {
+	t.Helper()
+	program := mustLookUpTrig(t, name).Program(x.Type, tier)
+	k, err := p.device.Compile(program)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = k.Close() }()
+	results := irtest.Outputs(program, x.Len, dtype.Make)
+	if err := k.Run(results, []dtype.Slice{x}); err != nil {
+		t.Fatal(err)
+	}
+	return results
+}
+
+// One large angle sends its whole vector through the long reduction.
+func TestLargeAngleLeavesItsNeighboursAlone(t *testing.T) {
+	x := dtype.Wrap(dtype.F32, []float32{0x1p-126, 1e8, 1, 1})
+	for _, name := range []string{"sin", "cos", "tan"} {
+		for _, p := range presentPaths() {
+			for _, tier := range funcs.Tiers {
+				together := runTrig(t, p, name, tier, x)[0]
+				for i := range x.Len {
+					if alone := runTrig(t, p, name, tier, x.Sub(i, i+1))[0]; alone.Bits(0) != together.Bits(i) {
+						t.Errorf("%s, %s, %v: element %d is %#x among others, and %#x alone", name, p.name, tier, i, together.Bits(i), alone.Bits(0))
+					}
+				}
+			}
+		}
+	}
+}
+
+func TestSincosHasTheBitsOfSinAndCos(t *testing.T) {
+	exact := exactFunction(t, mustLookUpTrig(t, "sincos"))
+	for _, typ := range dtype.Floats {
+		r, x := rand.New(rand.NewPCG(1, 2)), dtype.Make(typ, 2000)
+		for i := range x.Len {
+			x.SetBits(i, exact.Encode(typ, exact.Draw(typ, r))[0])
+		}
+		for _, p := range presentPaths() {
+			for _, tier := range funcs.Tiers {
+				both := runTrig(t, p, "sincos", tier, x)
+				for j, name := range []string{"sin", "cos"} {
+					single := runTrig(t, p, name, tier, x)[0]
+					for i := range x.Len {
+						if !typ.Same(both[j].Bits(i), single.Bits(i)) {
+							t.Fatalf("%s, %v, %v: sincos differs from %s at %#x", p.name, typ, tier, name, x.Bits(i))
+						}
+					}
+				}
+			}
+		}
+	}
+}
