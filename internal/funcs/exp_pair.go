@@ -6,15 +6,17 @@ import "github.com/halfulp/halfulp/internal/ir"
 // |x| up to 200, and within expPairError in F64. The mantissa's lo may be 2^-9 of its hi,
 // so normalise it before it divides, or meets another pair that is not normalised.
 func expOfPair(x pair) scaledPair {
-	if x.hi.Type().Size() == 8 {
-		return baseE.expPair(x)
-	}
-	s, octave := baseE.steps(x.hi, 3), ln2Short.f32
-	tail := s.less(ir.Add(x.lo, ir.Lookup(eighthTails32, s.index)), octave[1])
+	return byType(x.hi, expByEighths, baseE.expPair)(x)
+}
+
+// expByEighths is expOfPair with small tables in F64 too, where it is within 2^-60.
+func expByEighths(x pair) scaledPair {
+	s, octave := baseE.steps(x.hi, 3), ln2Short.in(x.hi)
+	tail := s.less(ir.Add(x.lo, ir.Lookup(byType(x.hi, eighthTails32, eighthTails64), s.index)), octave[1])
 	r := fastTwoSum(s.less(x.hi, octave[0]), tail)
 	// e^r = 1 + r.hi + small
-	small := ir.FMA(ir.Mul(r.hi, r.hi), expEighth32.at(r.hi), r.lo)
-	t := ir.Lookup(eighthPowers32, s.index)
+	small := ir.FMA(ir.Mul(r.hi, r.hi), byType(x.hi, expEighth32, expEighth64).at(r.hi), r.lo)
+	t := ir.Lookup(byType(x.hi, eighthPowers32, eighthPowers64), s.index)
 	m := fastTwoFMA(t, r.hi, t)
 	return scaledPair{pair{m.hi, ir.FMA(t, small, m.lo)}, s}
 }
