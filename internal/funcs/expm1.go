@@ -10,10 +10,10 @@ func init() {
 	define(&Func{
 		Name: "expm1", GoName: "Expm1", Doc: "sets dst to e**x - 1, which is accurate near zero too",
 		method: fromExpm1{
-			plain: func(x ir.Value, kernel plainKernel) ir.Value { return signedLike(kernel(x), x) },
+			plain: func(x ir.Value, kernel plainKernel) ir.Value { return keepingSignOf(x, kernel(x)) },
 			inParts: func(x ir.Value, kernel pairKernel) pair {
 				y := kernel(x).normalised()
-				return pair{signedLike(y.hi, x), y.lo}
+				return pair{keepingSignOf(x, y.hi), y.lo}
 			},
 			far: expm1Far,
 		}.algorithms(),
@@ -51,9 +51,6 @@ func (f fromExpm1) algorithms() algorithms[ir.Value] {
 		},
 	}
 }
-
-// signedLike returns y, which is zero or has the sign of x, with the sign of x.
-func signedLike(y, x ir.Value) ir.Value { return ir.FromBits(ir.Or(ir.Bits(y), signOf(x))) }
 
 // expm1Limit keeps e^x where 1 can be taken from it exactly.
 func expm1Limit(x ir.Value) float64 { return byType(x, 16.0, 36.0) }
@@ -113,8 +110,8 @@ func expm1Precise(x ir.Value) pair {
 	return pair{whole.hi, ir.Add(whole.lo, t.lo)}.addSmaller(t.mul(p))
 }
 
-// overflowing returns p·2^k, normalised, where that is not subnormal.
-func overflowing(p pair, k ir.Value) pair {
+// scaleNormal returns p·2^k, normalised, where that is not subnormal.
+func scaleNormal(p pair, k ir.Value) pair {
 	p = p.normalised()
 	return pair{scale(p.hi, k), scale(p.lo, k)}
 }
@@ -125,5 +122,5 @@ func expm1Far(x ir.Value) pair {
 	e := expOfPair(single(clamped(x, -negligible/baseE.log2, baseE.farLimit(x))))
 	k := e.steps.octaves()
 	one := powerOfTwo(ir.Sub(0, ir.Min(k, negligible)))
-	return overflowing(e.mantissa.plus(ir.Neg(one)), k)
+	return scaleNormal(e.mantissa.plus(ir.Neg(one)), k)
 }

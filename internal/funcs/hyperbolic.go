@@ -38,17 +38,17 @@ func init() {
 // halfExpOfAbs returns e^|x|/2, which overflows later than e^|x|.
 func halfExpOfAbs(x ir.Value) pair {
 	e := expOfPair(single(ir.Min(baseE.farLimit(x), ir.Abs(x))))
-	return overflowing(e.mantissa, ir.Sub(e.steps.octaves(), 1))
+	return scaleNormal(e.mantissa, ir.Sub(e.steps.octaves(), 1))
 }
 
 func sinhPlain(x ir.Value, kernel plainKernel) ir.Value {
 	m := kernel(ir.Abs(x))
-	return ir.Mul(ir.Add(m, ir.Div(m, ir.Add(m, 1))), signedLike(x.Const(0.5), x))
+	return ir.Mul(ir.Add(m, ir.Div(m, ir.Add(m, 1))), withSignOf(x.Const(0.5), x))
 }
 
 func sinhInParts(x ir.Value, kernel pairKernel) pair {
 	m := kernel(ir.Abs(x)).normalised()
-	return m.addSmaller(m.div(onePlusPair(m))).normalised().shifted(signedLike(x.Const(0.5), x))
+	return m.addSmaller(m.div(onePlusPair(m))).normalised().shifted(withSignOf(x.Const(0.5), x))
 }
 
 func coshPlain(x ir.Value, kernel plainKernel) ir.Value {
@@ -96,5 +96,5 @@ func tanhByPieces(x ir.Value) ir.Value {
 	for i := len(terms) - 2; i >= 0; i-- {
 		sum = ir.FMA(sum, d, terms[i])
 	}
-	return signedLike(sum, x)
+	return keepingSignOf(x, sum)
 }

@@ -89,7 +89,7 @@ func (l logistic) inParts(x ir.Value, exp func(pair) scaledPair) pair {
 	n := l.numerator(x)
 	y := single(n).div(exp(l.exponent(x)).normal().plus(x.Const(1))).normalised()
 	if l.timesX {
-		y.hi = signedLike(y.hi, x)
+		y.hi = keepingSignOf(x, y.hi)
 	}
 	return selectPair(ir.Gt(x, l.reach(x).normal), single(n), y)
 }
