@@ -18,9 +18,10 @@ func init() {
 	sin.pair64, tan.pair64 = keepingZeros(sin.pair64), keepingZeros(tan.pair64)
 	tan.default32, tan.default64 = oddFunction(tan.default32), oddFunction(tan.default64)
 	const doc = " of x radians, however large; an infinite x gives NaN"
+	const mayOvershoot = ". A Fast result may lie just beyond ±1"
 	define(
-		&Func{Name: "sin", GoName: "Sin", Doc: "sets dst to the sine" + doc, method: sin},
-		&Func{Name: "cos", GoName: "Cos", Doc: "sets dst to the cosine" + doc, method: cos},
+		&Func{Name: "sin", GoName: "Sin", Doc: "sets dst to the sine" + doc + mayOvershoot, method: sin},
+		&Func{Name: "cos", GoName: "Cos", Doc: "sets dst to the cosine" + doc + mayOvershoot, method: cos},
 		&Func{Name: "tan", GoName: "Tan", Doc: "sets dst to the tangent" + doc, method: tan},
 		&Func{
 			Name: "sincos", GoName: "Sincos", Doc: "sets sin and cos to the sine and cosine of x radians, with the bits that Sin and Cos give",

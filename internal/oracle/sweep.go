@@ -116,10 +116,14 @@ func (s *Sweeper) Sweep(a Args, first uint64, n int, visit func(*Block)) {
 
 // aligned covers an aligned run of float32 encodings, which therefore share a binade.
 func (s *Sweeper) aligned(first uint64, n int) {
+	shortest := minBlock
+	if s.result.Rough != nil {
+		shortest *= 16 // below this, fitting costs more than Rough
+	}
 	switch {
 	case n >= minBlock && (s.specialRun(first, n) || s.polynomial(first, n)):
 		s.visit(&s.block)
-	case n > minBlock && (s.result.Formula != nil || n > 8*minBlock):
+	case n > shortest && (s.result.Formula != nil || n > 8*minBlock):
 		s.aligned(first, n/2)
 		s.aligned(first+uint64(n/2), n/2)
 	default:

@@ -52,6 +52,30 @@ func (c circular) fromFloats(sin, cos float64) float64 {
 	return sin / cos
 }
 
+// rough declines zeros, whose sign it does not know, and what is not finite.
+func (c circular) rough(sin func(out, x []float64, rightAngles int)) func(out, last []float64, _ Args) {
+	return func(out, last []float64, _ Args) {
+		if c == cosine {
+			sin(out, last, 1)
+		} else {
+			sin(out, last, 0)
+		}
+		var cosines [256]float64
+		for start := 0; c == tangent && start < len(last); start += len(cosines) {
+			x := last[start:min(start+len(cosines), len(last))]
+			sin(cosines[:], x, 1)
+			for i := range x {
+				out[start+i] /= cosines[i]
+			}
+		}
+		for i := range last {
+			if out[i] == 0 || !isFinite(out[i]) {
+				out[i] = Declined
+			}
+		}
+	}
+}
+
 // tinyAngle is where the square of an angle, even times π², falls below 2^-80.
 const tinyAngle = 0x1p-42
 
@@ -73,14 +97,7 @@ func (c circular) ofRadians() Result {
 			return beside(ball.Of(1), -1), true
 		},
 		Formula: func(x, _, _ ball.Real) ball.Real { return c.fromBalls(x.SinCos()) },
-		Rough: func(out, last []float64, _ Args) {
-			circle := ball.NewRoughCircle()
-			for i, x := range last {
-				if out[i] = Declined; x != 0 && isFinite(x) {
-					out[i] = c.fromFloats(circle.SinCos(x))
-				}
-			}
-		},
+		Rough:   c.rough(ball.RoughSin),
 	}
 }
 
@@ -101,14 +118,7 @@ func (c circular) ofHalfTurns() Result {
 			return beside(ball.Of(1), -1), c == cosine && math.Abs(x) < tinyAngle
 		},
 		Formula: func(x, _, _ ball.Real) ball.Real { return c.fromBalls(x.SinCosPi()) },
-		Rough: func(out, last []float64, _ Args) {
-			circle := ball.NewRoughCircle()
-			for i, x := range last {
-				if out[i] = Declined; isFinite(x) && !isWhole(4*x) {
-					out[i] = c.fromFloats(circle.SinCosPi(x))
-				}
-			}
-		},
+		Rough:   c.rough(ball.RoughSinPi),
 	}
 }
 

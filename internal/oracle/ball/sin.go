@@ -130,8 +130,9 @@ func preciseSinCosPi(x Real, bits uint) (sin, cos Real) {
 
 // reduce splits x into steps and at most half of one, in radians.
 func (t *sinTable) reduce(x float64) (step int, r Real) {
-	step, rest := turnOf(turnsPerUnit(), x).split()
-	steps := Sum(rest[0], rest[1]).Add(Pair{Hi: rest[2]})
+	units, index := unitsOf(x)
+	step, first, second, third := turnsPerUnit()[index].times(units).split()
+	steps := Sum(first, second).Add(Pair{Hi: third})
 	r = Around(steps, 0x1p-102*math.Abs(steps.Hi)+0x1p-128, 0).Mul(t.step)
 	if x < 0 {
 		return -step, r.Neg()
@@ -158,39 +159,33 @@ func (t *sinTable) at(step int, r Real) (sin, cos Real) {
 	return s.Add(c.Mul(sinR).Add(s.Mul(cosRLess1))), c.Add(c.Mul(cosRLess1).Sub(s.Mul(sinR)))
 }
 
-// RoughCircle finds sines and cosines of finite float32 values in plain float64,
-// within 2^-46 of themselves.
-type RoughCircle struct {
-	sines   *[turnSteps]float64
-	perUnit []turn
-}
-
-// NewRoughCircle returns a RoughCircle.
-func NewRoughCircle() RoughCircle { return RoughCircle{&sinConstants().roughSines, turnsPerUnit()} }
-
-// SinCos returns the sine and cosine of x.
-func (c *RoughCircle) SinCos(x float64) (sin, cos float64) {
-	if math.Abs(x) < Pow2(turnMinExp) {
-		return c.at(0, x)
+// RoughSin sets out[i] to the sine of x[i] plus some right angles, in plain float64. For a finite
+// float32 that is within 2^-46 of itself.
+func RoughSin(out, x []float64, rightAngles int) {
+	t, perUnit := sinConstants(), turnsPerUnit()
+	for i, r := range x {
+		step := 0
+		if units, index := unitsOf(r); uint(index) < uint(len(perUnit)) {
+			steps, first, second, _ := perUnit[index].times(units).split()
+			sign := 1 | int(int64(math.Float64bits(r))>>63)
+			step, r = sign*steps, (first+second)*(float64(sign)*(2*math.Pi/turnSteps))
+		}
+		out[i] = t.roughAt(step+rightAngles*(turnSteps/4), r)
 	}
-	step, rest := turnOf(c.perUnit, x).split()
-	r := (rest[0] + rest[1]) * (2 * math.Pi / turnSteps)
-	if x < 0 {
-		step, r = -step, -r
+}
+
+// RoughSinPi is RoughSin for the angles π·x[i].
+func RoughSinPi(out, x []float64, rightAngles int) {
+	t := sinConstants()
+	for i, halfTurns := range x {
+		steps := lessWholeTurns(halfTurns) * (turnSteps / 2)
+		step := math.RoundToEven(steps)
+		out[i] = t.roughAt(int(step)+rightAngles*(turnSteps/4), (steps-step)*(2*math.Pi/turnSteps))
 	}
-	return c.at(step, r)
 }
 
-// SinCosPi returns the sine and cosine of πx.
-func (c *RoughCircle) SinCosPi(x float64) (sin, cos float64) {
-	steps := lessWholeTurns(x) * (turnSteps / 2)
-	step := math.RoundToEven(steps)
-	return c.at(int(step), (steps-step)*(2*math.Pi/turnSteps))
-}
-
-func (c *RoughCircle) at(step int, r float64) (sin, cos float64) {
+func (t *sinTable) roughAt(step int, r float64) float64 {
 	z := r * r
-	sinR, cosR := r+r*z*(z*(1./120)-1./6), 1+z*(z*(1./24-z*(1./720))-0.5)
-	sin, cos = c.sines[step&(turnSteps-1)], c.sines[(step+turnSteps/4)&(turnSteps-1)]
-	return sin*cosR + cos*sinR, cos*cosR - sin*sinR
+	return t.roughSines[step&(turnSteps-1)]*(1+z*(z*(1./24-z*(1./720))-0.5)) +
+		t.roughSines[(step+turnSteps/4)&(turnSteps-1)]*(r+r*z*(z*(1./120)-1./6))
 }
