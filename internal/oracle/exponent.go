@@ -40,10 +40,16 @@ func nextafter(t dtype.Type, x, y, _ float64) float64 {
 		return y
 	case x == 0:
 		return math.Copysign(Decode(t, 1), y)
-	case (x < y) == (x > 0):
-		return Decode(t, Encode(t, x)+1)
 	}
-	return Decode(t, Encode(t, x)-1)
+	step := ^uint64(0)
+	if (x < y) == (x > 0) {
+		step = 1
+	}
+	// Well inside the normal range, sweeps can do without the costly encoding.
+	if e := int(math.Float64bits(x)<<1>>53) - 1023; max(e, -e) < t.MaxExp()-1 {
+		return math.Float64frombits(math.Float64bits(x) + step<<uint(52-t.FractionBits()))
+	}
+	return Decode(t, Encode(t, x)+step)
 }
 
 // drawBinadeEdge draws a power of two, subnormal ones too, or a neighbour.

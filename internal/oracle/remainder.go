@@ -2,7 +2,6 @@ package oracle
 
 import (
 	"math"
-	"math/bits"
 	"math/rand/v2"
 
 	"github.com/halfulp/halfulp/internal/dtype"
@@ -37,22 +36,17 @@ func longDivision(x, y float64, toNearest bool) (rest float64, quotient uint64) 
 	}
 	rest, divisor := math.Abs(x), math.Abs(y)
 	if rest >= divisor {
-		digits, exp := wholeTimesPower(rest)
-		modulus, unit := wholeTimesPower(divisor)
-		// The first step takes the dividend's digits; each later one brings down zeros.
-		for zeros := uint(exp - unit); ; {
-			shift := min(zeros, 63)
-			if digits>>1 >= modulus {
-				shift = 0
+		// Each step takes up to 48 bits of the quotient, and leaves a rest that an FMA gives exactly.
+		for shift := ball.Exponent(rest) - ball.Exponent(divisor); shift > 0 || rest >= divisor; {
+			taken := min(shift, 48)
+			shift -= taken
+			step := ball.Ldexp(divisor, shift)
+			digits := math.Floor(rest / step)
+			if rest = math.FMA(-digits, step, rest); rest < 0 {
+				rest, digits = rest+step, digits-1
 			}
-			var more uint64
-			more, digits = bits.Div64(digits>>(64-shift), digits<<shift, modulus)
-			quotient = quotient<<shift + more
-			if zeros -= shift; zeros == 0 {
-				break
-			}
+			quotient = quotient<<uint(taken) + uint64(int64(digits))
 		}
-		rest = ball.Ldexp(float64(int64(digits)), unit)
 	}
 	if toNearest && (rest > divisor-rest || rest == divisor-rest && quotient%2 == 1) {
 		rest, quotient = rest-divisor, quotient+1
@@ -61,13 +55,6 @@ func longDivision(x, y float64, toNearest bool) (rest float64, quotient uint64) 
 		rest = -rest
 	}
 	return rest, quotient
-}
-
-// wholeTimesPower splits a positive, finite x into digits·2^exp, as a float64 stores it.
-func wholeTimesPower(x float64) (digits uint64, exp int) {
-	encoded := math.Float64bits(x)
-	field := max(encoded>>52, 1)
-	return encoded - (field-1)<<52, int(field) - 1075
 }
 
 // drawDivision draws quotients of every size, and many at or beside a multiple of 1/2.
