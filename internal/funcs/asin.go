@@ -67,7 +67,7 @@ func (f sineFold) roughSlope() ir.Value {
 }
 
 // defaultPair returns θ, not normalised. Where π/2 - 2θ doubles its error, that is under
-// 0.4 ULP: 0.14 from the roundings of the cubic term, and 0.1 each from roughSlope and the fit.
+// 0.3 ULP: 0.14 from the roundings of the cubic term, 0.08 from roughSlope, and the fit.
 func (f sineFold) defaultPair() pair {
 	lost := ir.Select(f.small, 0, ir.Mul(f.residue(), f.roughSlope()))
 	return pair{f.s, f.cubicPlus(byType(f.s, asinDefault32, asinDefault64), lost)}
@@ -87,7 +87,7 @@ func asinBy(x ir.Value, q polynomial) ir.Value {
 	return flipSign(ir.Select(f.small, theta, ir.FMA(theta, -2, math.Pi/2)), signOf(x))
 }
 
-func asinFast(x ir.Value) ir.Value { return asinBy(x, byType(x, asinFast32, asinDefault64)) }
+func asinFast(x ir.Value) ir.Value { return asinBy(x, byType(x, asinFast32, asinFast64)) }
 
 // asinDefault is asinSize on defaultPair, rearranged to need one select.
 func asinDefault(x ir.Value) ir.Value {
@@ -127,7 +127,7 @@ func acosPair(x ir.Value, theta func(sineFold) pair) pair {
 	return turned(halfTurns, factor, theta(f))
 }
 
-func acosFast(x ir.Value) ir.Value { return acosBy(x, byType(x, asinFast32, asinDefault64)) }
+func acosFast(x ir.Value) ir.Value { return acosBy(x, byType(x, asinFast32, asinFast64)) }
 
 func acosDefault(x ir.Value) ir.Value { return acosPair(x, sineFold.defaultPair).hi }
 

@@ -12,8 +12,10 @@ import (
 //
 // In an xy, the first argument is x: so here a.x is the ordinate, and a.y the abscissa.
 
+// atan2WideError is over twice the error of the fit.
+const atan2WideError = 0x1p-38
+
 func init() {
-	const wideError = 0x1p-38 // over twice the error of the fit
 	radians, halfTurns := angleMethod{defaultArc, inRadians}, angleMethod{defaultArc, overPi}
 	define(
 		&Func{
@@ -21,7 +23,7 @@ func init() {
 			Doc: "sets dst to the angle of the point (x, y), from -π to π and signed like y; where y is zero, that is ±π if x is negative or -0",
 			method: algorithms[xy]{
 				fast32: atan2Fast, default32: radians.rounded, fast64: atan2Fast, default64: radians.rounded,
-				wide32: atan2Wide, wideError: wideError,
+				wide32: atan2Wide, wideError: atan2WideError,
 				pair64: angleMethod{fineArc, inRadians}.pair, settle: angleMethod{finestArc, inRadians}.settle,
 			},
 		},
@@ -30,7 +32,7 @@ func init() {
 			Doc: "sets dst to atan2(y, x)/π, from -1 to 1 and signed like y; where y is zero, that is ±1 if x is negative or -0",
 			method: algorithms[xy]{
 				default32: halfTurns.rounded, default64: halfTurns.rounded,
-				wide32: atan2piWide, wideError: wideError,
+				wide32: atan2piWide, wideError: atan2WideError,
 				pair64: angleMethod{fineArc, overPi}.pair, settle: angleMethod{finestArc, overPi}.settle,
 			},
 		},
