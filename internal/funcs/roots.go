@@ -37,8 +37,8 @@ func init() {
 
 // The series of q in (1-e)^p = 1 + e·q(e), for the second steps of F64.
 var (
-	rsqrtSeries = polynomial{1. / 2, 3. / 8, 5. / 16}  // |e| < 2^-17.5 leaves 2^-71
-	cbrtSeries  = polynomial{2. / 3, 5. / 9, 40. / 81} // |e| < 2^-15.5 leaves 2^-63
+	rsqrtSeries = polynomial{1. / 2, 3. / 8, 5. / 16}  // |e| < 2^-18.5 leaves 2^-75
+	cbrtSeries  = polynomial{2. / 3, 5. / 9, 40. / 81} // |e| < 2^-16.5 leaves 2^-67
 )
 
 // rootKernel gives a root, normalised. Only the kernels of pair64 need be right in its lo.
@@ -167,7 +167,7 @@ func cbrtDefault64Kernel(x ir.Value) pair {
 	return cbrtStep(x, exactlySquarable(cbrtReciprocal(x)), cbrtSeries)
 }
 
-// cbrtPairKernel keeps the rounding of y too, and is good to 2^-63.
+// cbrtPairKernel keeps the rounding of y too, and is good to 2^-65.
 func cbrtPairKernel(x ir.Value) pair {
 	r := exactlySquarable(cbrtReciprocal(x))
 	y := twoProduct(x, ir.Mul(r, r))

@@ -116,14 +116,14 @@ func rootLandmarks(t dtype.Type) []float64 {
 // drawRadicand draws a positive number, often at or near an nth power.
 func drawRadicand(t dtype.Type, r *rand.Rand, n int) float64 {
 	binades := n * (r.IntN(2*(t.MaxExp()/n)+1) - t.MaxExp()/n)
-	switch r.IntN(4) {
-	case 0:
+	switch r.IntN(16) {
+	case 0, 1, 2:
 		root, power := float64(1+r.Uint64N(1<<(t.Precision()/n))), 1.0
 		for range n {
 			power *= root
 		}
 		return math.Ldexp(power, binades-t.Precision()/n*n)
-	case 1:
+	case 3: // few, since the side of such a root often takes the precise layer
 		return math.Ldexp(nearOne(t, r), binades)
 	}
 	return anyPositive(t, r)
