@@ -7,6 +7,7 @@ import (
 	"github.com/halfulp/halfulp/internal/dtype"
 	"github.com/halfulp/halfulp/internal/funcs"
 	"github.com/halfulp/halfulp/internal/ir/irtest"
+	"github.com/halfulp/halfulp/internal/number"
 )
 
 func mustLookUpTrig(t *testing.T, name string) *funcs.Func {
@@ -68,6 +69,18 @@ func TestSincosHasTheBitsOfSinAndCos(t *testing.T) {
 						}
 					}
 				}
+			}
+		}
+	}
+}
+
+// Fast takes the cosine of 0 as the sine of π/2, so only its coefficients make that exact.
+func TestCosineOfZeroIsOne(t *testing.T) {
+	for _, typ := range dtype.Floats {
+		zero := dtype.Make(typ, 1)
+		for _, tier := range funcs.Tiers {
+			if got := runTrig(t, presentPaths()[0], "cos", tier, zero)[0].Bits(0); got != number.FromFloat64(typ, 1) {
+				t.Errorf("%v, %v: got %#x", typ, tier, got)
 			}
 		}
 	}
