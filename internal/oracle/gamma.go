@@ -15,6 +15,7 @@ func init() {
 		Results: []Result{{
 			Special: tgammaSpecial,
 			Formula: func(x, _, _ ball.Real) ball.Real { return logGamma(x).Exp().Mul(ball.Of(gammaSign(x.Float()))) },
+			Rough:   roughTgamma,
 		}},
 		Landmarks: tgammaLandmarks,
 		Draw:      drawTgamma,
@@ -86,26 +87,6 @@ func lgammaSpecial(_ dtype.Type, a Args) (Value, bool) {
 		return exactly(math.Inf(1)), true
 	default:
 		return exactly(0), x == 1 || x == 2
-	}
-}
-
-// roughLgamma is for the far negative axis, where the poles are too close for cubics.
-// There lgamma is below -180, so an absolute error of 2^-36 is enough.
-func roughLgamma(out, last []float64, _ Args) {
-	for i, x := range last {
-		if v, ok := lgammaSpecial(dtype.F32, Args{x}); ok {
-			out[i] = v.rough()
-			continue
-		}
-		if x > -64 {
-			out[i] = valueOf(lgammaWithZeros(ball.Of(x))).rough()
-			continue
-		}
-		y, angle := -x, math.Pi*math.Abs(x-math.RoundToEven(x))
-		sine := angle * ball.Horner(angle*angle,
-			1, -1./6, 1./120, -1./5040, 1./362880, -1./39916800, 1./6227020800, -1./1307674368000, 1./355687428096000)
-		rest := ball.Horner(1/(y*y), 1./12, -1./360, 1./1260) / y
-		out[i] = y - (y+0.5)*ball.Of(y).Log().Float() - rest - ball.Of(sine*(math.Sqrt2/math.SqrtPi)).Log().Float()
 	}
 }
 
