@@ -14,7 +14,7 @@ func init() {
 		Args: unary,
 		Results: []Result{{
 			Special: tgammaSpecial,
-			Formula: func(x, _, _ ball.Real) ball.Real { return logGamma(x).Exp().Mul(ball.Of(gammaSign(x.Float()))) },
+			Formula: func(x, _, _ ball.Real) ball.Real { return gamma(x) },
 			Rough:   roughTgamma,
 		}},
 		Landmarks: tgammaLandmarks,
@@ -31,6 +31,15 @@ func init() {
 	}
 	register(Function{Name: "lgamma", Args: unary, Results: []Result{lgamma}, Landmarks: lgammaLandmarks, Draw: drawLgamma})
 	register(Function{Name: "lgamma_r", Args: unary, Results: []Result{lgamma, sign}, Landmarks: lgammaLandmarks, Draw: drawLgamma})
+}
+
+func gamma(x ball.Real) ball.Real {
+	// Beside a power of two, 1/x is so near a float that an exponential would lose the side.
+	if x.IsQuick() && x.Bound() < 0x1p-42 {
+		euler := ball.Around(ball.Pair{Hi: 0.5772156649015329}, 0x1p-53, 0)
+		return ball.Of(1).Div(x).Sub(euler).Widen(x) // the next term is 0.99·x
+	}
+	return logGamma(x).Exp().Mul(ball.Of(gammaSign(x.Float())))
 }
 
 // gammaSign is the sign of Γ(x). It is 0 at the poles, as in OpenCL, and at -Inf and NaN.
