@@ -2,60 +2,465 @@
 
 package halfulp
 
-var functions [11]function
+var functions [82]function
+
+// Acos sets dst to the arccosine of x, from 0 to π, or NaN if |x| > 1.
+func Acos[T Float](dst, x []T, options ...Option) {
+	functions[0].call("acos", typeOf[T](), options, operandOf(dst), operandOf(x))
+}
+
+// Acosh sets dst to the inverse hyperbolic cosine of x, which is NaN below 1.
+func Acosh[T Float](dst, x []T, options ...Option) {
+	functions[1].call("acosh", typeOf[T](), options, operandOf(dst), operandOf(x))
+}
+
+// Acospi sets dst to acos(x)/π, from 0 to 1, or NaN if |x| > 1.
+func Acospi[T Float](dst, x []T, options ...Option) {
+	functions[2].call("acospi", typeOf[T](), options, operandOf(dst), operandOf(x))
+}
 
 // Add sets dst to x + y. The tier makes no difference.
 func Add[T Float](dst, x, y []T, options ...Option) {
-	functions[0].call("add", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
+	functions[3].call("add", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
+}
+
+// Asin sets dst to the arcsine of x, from -π/2 to π/2, or NaN if |x| > 1.
+func Asin[T Float](dst, x []T, options ...Option) {
+	functions[4].call("asin", typeOf[T](), options, operandOf(dst), operandOf(x))
+}
+
+// Asinh sets dst to the inverse hyperbolic sine of x.
+func Asinh[T Float](dst, x []T, options ...Option) {
+	functions[5].call("asinh", typeOf[T](), options, operandOf(dst), operandOf(x))
+}
+
+// Asinpi sets dst to asin(x)/π, from -0.5 to 0.5, or NaN if |x| > 1.
+func Asinpi[T Float](dst, x []T, options ...Option) {
+	functions[6].call("asinpi", typeOf[T](), options, operandOf(dst), operandOf(x))
+}
+
+// Atan sets dst to the arctangent of x, from -π/2 to π/2.
+func Atan[T Float](dst, x []T, options ...Option) {
+	functions[7].call("atan", typeOf[T](), options, operandOf(dst), operandOf(x))
+}
+
+// Atan2 sets dst to the angle of the point (x, y), from -π to π and signed like y;
+// where y is zero, that is ±π if x is negative or -0.
+func Atan2[T Float](dst, y, x []T, options ...Option) {
+	functions[8].call("atan2", typeOf[T](), options, operandOf(dst), operandOf(y), operandOf(x))
+}
+
+// Atan2pi sets dst to atan2(y, x)/π, from -1 to 1 and signed like y; where y is zero,
+// that is ±1 if x is negative or -0.
+func Atan2pi[T Float](dst, y, x []T, options ...Option) {
+	functions[9].call("atan2pi", typeOf[T](), options, operandOf(dst), operandOf(y), operandOf(x))
+}
+
+// Atanh sets dst to the inverse hyperbolic tangent of x, which is infinite at ±1 and
+// NaN beyond.
+func Atanh[T Float](dst, x []T, options ...Option) {
+	functions[10].call("atanh", typeOf[T](), options, operandOf(dst), operandOf(x))
+}
+
+// Atanpi sets dst to atan(x)/π, from -0.5 to 0.5.
+func Atanpi[T Float](dst, x []T, options ...Option) {
+	functions[11].call("atanpi", typeOf[T](), options, operandOf(dst), operandOf(x))
+}
+
+// Cbrt sets dst to the cube root of x, which has the sign of x.
+func Cbrt[T Float](dst, x []T, options ...Option) {
+	functions[12].call("cbrt", typeOf[T](), options, operandOf(dst), operandOf(x))
+}
+
+// Ceil sets dst to x rounded up to a whole number. A zero has the sign of x. The tier
+// makes no difference.
+func Ceil[T Float](dst, x []T, options ...Option) {
+	functions[13].call("ceil", typeOf[T](), options, operandOf(dst), operandOf(x))
+}
+
+// Clamp sets dst to fmin(fmax(x, lo), hi). So hi wins where lo > hi, a limit that is
+// NaN is ignored, and an x that is NaN is taken as lo. The tier makes no difference.
+func Clamp[T Float](dst, x, lo, hi []T, options ...Option) {
+	functions[14].call("clamp", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(lo), operandOf(hi))
+}
+
+// Copysign sets dst to the magnitude of x with the sign of y. Unlike in C, every NaN
+// counts as positive. The tier makes no difference.
+func Copysign[T Float](dst, x, y []T, options ...Option) {
+	functions[15].call("copysign", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
+}
+
+// Cos sets dst to the cosine of x radians, however large; an infinite x gives NaN. A
+// Fast result may lie just beyond ±1.
+func Cos[T Float](dst, x []T, options ...Option) {
+	functions[16].call("cos", typeOf[T](), options, operandOf(dst), operandOf(x))
+}
+
+// Cosh sets dst to the hyperbolic cosine of x.
+func Cosh[T Float](dst, x []T, options ...Option) {
+	functions[17].call("cosh", typeOf[T](), options, operandOf(dst), operandOf(x))
+}
+
+// Cospi sets dst to the cosine of πx. Halfway between whole numbers that is +0; an
+// infinite x gives NaN.
+func Cospi[T Float](dst, x []T, options ...Option) {
+	functions[18].call("cospi", typeOf[T](), options, operandOf(dst), operandOf(x))
+}
+
+// Degrees converts x from radians to degrees: it sets dst to x * 180/π.
+func Degrees[T Float](dst, x []T, options ...Option) {
+	functions[19].call("degrees", typeOf[T](), options, operandOf(dst), operandOf(x))
 }
 
 // Div sets dst to x / y. The tier makes no difference.
 func Div[T Float](dst, x, y []T, options ...Option) {
-	functions[1].call("div", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
+	functions[20].call("div", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
 }
 
 // Exp sets dst to e**x. In f64, the high tier is correctly rounded.
 func Exp[T Float](dst, x []T, options ...Option) {
-	functions[2].call("exp", typeOf[T](), options, operandOf(dst), operandOf(x))
+	functions[21].call("exp", typeOf[T](), options, operandOf(dst), operandOf(x))
 }
 
 // Exp10 sets dst to 10**x. In f64, the high tier is correctly rounded.
 func Exp10[T Float](dst, x []T, options ...Option) {
-	functions[3].call("exp10", typeOf[T](), options, operandOf(dst), operandOf(x))
+	functions[22].call("exp10", typeOf[T](), options, operandOf(dst), operandOf(x))
 }
 
 // Exp2 sets dst to 2**x. In f64, the high tier is correctly rounded.
 func Exp2[T Float](dst, x []T, options ...Option) {
-	functions[4].call("exp2", typeOf[T](), options, operandOf(dst), operandOf(x))
+	functions[23].call("exp2", typeOf[T](), options, operandOf(dst), operandOf(x))
+}
+
+// Expm1 sets dst to e**x - 1, which is accurate near zero too.
+func Expm1[T Float](dst, x []T, options ...Option) {
+	functions[24].call("expm1", typeOf[T](), options, operandOf(dst), operandOf(x))
+}
+
+// Fabs sets dst to the absolute value of x. The tier makes no difference.
+func Fabs[T Float](dst, x []T, options ...Option) {
+	functions[25].call("fabs", typeOf[T](), options, operandOf(dst), operandOf(x))
+}
+
+// Fdim sets dst to +0 where x ≤ y, and to x - y elsewhere, so a NaN gives NaN. The
+// tier makes no difference.
+func Fdim[T Float](dst, x, y []T, options ...Option) {
+	functions[26].call("fdim", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
+}
+
+// Floor sets dst to x rounded down to a whole number. The tier makes no difference.
+func Floor[T Float](dst, x []T, options ...Option) {
+	functions[27].call("floor", typeOf[T](), options, operandOf(dst), operandOf(x))
 }
 
 // FMA sets dst to x*y + z, rounded once. The tier makes no difference.
 func FMA[T Float](dst, x, y, z []T, options ...Option) {
-	functions[5].call("fma", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y), operandOf(z))
+	functions[28].call("fma", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y), operandOf(z))
+}
+
+// Fmax sets dst to the greater of x and y, taking +0 as greater than -0. If one is NaN,
+// it gives the other. The tier makes no difference.
+func Fmax[T Float](dst, x, y []T, options ...Option) {
+	functions[29].call("fmax", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
+}
+
+// Fmin sets dst to the lesser of x and y, taking -0 as less than +0. If one is NaN, it
+// gives the other. The tier makes no difference.
+func Fmin[T Float](dst, x, y []T, options ...Option) {
+	functions[30].call("fmin", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
+}
+
+// Fmod sets dst to x - n*y, where n is x/y rounded toward zero, so that it has the sign
+// of x. It is exact. An infinite x or a zero y gives NaN; otherwise an infinite y gives
+// x. The tier makes no difference.
+func Fmod[T Float](dst, x, y []T, options ...Option) {
+	functions[31].call("fmod", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
+}
+
+// Fract sets whole to floor(x), and frac to x - whole, rounded but kept below 1. For
+// ±0 and ±Inf, frac is ±0. The tier makes no difference.
+func Fract[T Float](frac, whole, x []T, options ...Option) {
+	functions[32].call("fract", typeOf[T](), options, operandOf(frac), operandOf(whole), operandOf(x))
+}
+
+// Frexp splits x into frac * 2**exp with 1/2 ≤ |frac| < 1. For ±0, ±Inf and NaN,
+// frac is x and exp is 0. The tier makes no difference.
+func Frexp[T Float](frac []T, exp []int32, x []T, options ...Option) {
+	functions[33].call("frexp", typeOf[T](), options, operandOf(frac), operandOf(exp), operandOf(x))
+}
+
+// GELUTanh sets dst to x/2·(1 + tanh(√(2/π)·(x + 0.044715·x³))), which is -0 at
+// -Inf.
+func GELUTanh[T Float](dst, x []T, options ...Option) {
+	functions[34].call("gelu_tanh", typeOf[T](), options, operandOf(dst), operandOf(x))
+}
+
+// Hypot sets dst to the square root of x*x + y*y, with no overflow or underflow on the
+// way. That is +Inf if either is infinite, even if the other is NaN.
+func Hypot[T Float](dst, x, y []T, options ...Option) {
+	functions[35].call("hypot", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
+}
+
+// Ilogb sets dst to floor(log2|x|), for subnormal x too. ±0 gives math.MinInt32; ±Inf
+// and NaN give math.MaxInt32. The tier makes no difference.
+func Ilogb[T Float](dst []int32, x []T, options ...Option) {
+	functions[36].call("ilogb", typeOf[T](), options, operandOf(dst), operandOf(x))
+}
+
+// IsFinite sets dst to whether x is neither infinite nor NaN. The tier makes no
+// difference.
+func IsFinite[T Float](dst []bool, x []T, options ...Option) {
+	functions[37].call("isfinite", typeOf[T](), options, operandOf(dst), operandOf(x))
+}
+
+// IsInf sets dst to whether x is +Inf or -Inf. The tier makes no difference.
+func IsInf[T Float](dst []bool, x []T, options ...Option) {
+	functions[38].call("isinf", typeOf[T](), options, operandOf(dst), operandOf(x))
+}
+
+// IsNaN sets dst to whether x is NaN. The tier makes no difference.
+func IsNaN[T Float](dst []bool, x []T, options ...Option) {
+	functions[39].call("isnan", typeOf[T](), options, operandOf(dst), operandOf(x))
+}
+
+// Ldexp sets dst to x * 2**n, rounded once. The tier makes no difference.
+func Ldexp[T Float](dst, x []T, n []int32, options ...Option) {
+	functions[40].call("ldexp", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(n))
+}
+
+// Lgamma sets dst to the natural logarithm of |Γ(x)|, which is +Inf at zero and the
+// negative whole numbers. It keeps its bound beside every zero.
+func Lgamma[T Float](dst, x []T, options ...Option) {
+	functions[41].call("lgamma", typeOf[T](), options, operandOf(dst), operandOf(x))
+}
+
+// LgammaR sets dst to the natural logarithm of |Γ(x)|, which is +Inf at zero and the
+// negative whole numbers, and sign to the sign of Γ(x): 1 or -1, or 0 at those poles,
+// -Inf and NaN.
+func LgammaR[T Float](dst []T, sign []int32, x []T, options ...Option) {
+	functions[42].call("lgamma_r", typeOf[T](), options, operandOf(dst), operandOf(sign), operandOf(x))
 }
 
 // Log sets dst to the natural logarithm of x. In f64, the high tier is correctly
 // rounded.
 func Log[T Float](dst, x []T, options ...Option) {
-	functions[6].call("log", typeOf[T](), options, operandOf(dst), operandOf(x))
+	functions[43].call("log", typeOf[T](), options, operandOf(dst), operandOf(x))
+}
+
+// Log10 sets dst to the decimal logarithm of x. In f64, the high tier is correctly
+// rounded.
+func Log10[T Float](dst, x []T, options ...Option) {
+	functions[44].call("log10", typeOf[T](), options, operandOf(dst), operandOf(x))
+}
+
+// Log1p sets dst to the natural logarithm of 1+x, accurately even for x near 0.
+func Log1p[T Float](dst, x []T, options ...Option) {
+	functions[45].call("log1p", typeOf[T](), options, operandOf(dst), operandOf(x))
+}
+
+// Log2 sets dst to the binary logarithm of x. In f64, the high tier is correctly
+// rounded.
+func Log2[T Float](dst, x []T, options ...Option) {
+	functions[46].call("log2", typeOf[T](), options, operandOf(dst), operandOf(x))
+}
+
+// Logb sets dst to floor(log2|x|), for subnormal x too. ±0 gives -Inf, and ±Inf gives
+// +Inf. The tier makes no difference.
+func Logb[T Float](dst, x []T, options ...Option) {
+	functions[47].call("logb", typeOf[T](), options, operandOf(dst), operandOf(x))
+}
+
+// Maxmag sets dst to whichever of x and y has the greater magnitude, or to fmax(x, y)
+// if neither has. The tier makes no difference.
+func Maxmag[T Float](dst, x, y []T, options ...Option) {
+	functions[48].call("maxmag", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
+}
+
+// Minmag sets dst to whichever of x and y has the lesser magnitude, or to fmin(x, y) if
+// neither has. The tier makes no difference.
+func Minmag[T Float](dst, x, y []T, options ...Option) {
+	functions[49].call("minmag", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
+}
+
+// Mix sets dst to x + (y-x)*a, with each step rounded to the type. It extrapolates for
+// a outside [0, 1]. The tier makes no difference.
+func Mix[T Float](dst, x, y, a []T, options ...Option) {
+	functions[50].call("mix", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y), operandOf(a))
+}
+
+// Modf sets whole to trunc(x), and frac to x - whole. Both have the sign of x, and for
+// ±Inf frac is ±0. The tier makes no difference.
+func Modf[T Float](frac, whole, x []T, options ...Option) {
+	functions[51].call("modf", typeOf[T](), options, operandOf(frac), operandOf(whole), operandOf(x))
 }
 
 // Mul sets dst to x * y. The tier makes no difference.
 func Mul[T Float](dst, x, y []T, options ...Option) {
-	functions[7].call("mul", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
+	functions[52].call("mul", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
+}
+
+// Nextafter sets dst to the value of the type that follows x in the direction of y, or
+// to y if they are equal. A step to zero keeps the sign of x. The tier makes no
+// difference.
+func Nextafter[T Float](dst, x, y []T, options ...Option) {
+	functions[53].call("nextafter", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
 }
 
 // Pow sets dst to x**y.
 func Pow[T Float](dst, x, y []T, options ...Option) {
-	functions[8].call("pow", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
+	functions[54].call("pow", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
+}
+
+// Pown sets dst to x**n. That is 1 if n is 0, whatever x is.
+func Pown[T Float](dst, x []T, n []int32, options ...Option) {
+	functions[55].call("pown", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(n))
+}
+
+// Powr sets dst to e**(y*log(x)). Unlike Pow it gives NaN for x below zero, 0**0,
+// Inf**0, 1**Inf and any NaN.
+func Powr[T Float](dst, x, y []T, options ...Option) {
+	functions[56].call("powr", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
+}
+
+// Radians converts x from degrees to radians: it sets dst to x * π/180.
+func Radians[T Float](dst, x []T, options ...Option) {
+	functions[57].call("radians", typeOf[T](), options, operandOf(dst), operandOf(x))
+}
+
+// Remainder sets dst to x - n*y, where n is the whole number nearest x/y, with ties to
+// even. A zero has the sign of x. It is exact. An infinite x or a zero y gives NaN;
+// otherwise an infinite y gives x. The tier makes no difference.
+func Remainder[T Float](dst, x, y []T, options ...Option) {
+	functions[58].call("remainder", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
+}
+
+// Remquo sets rem to x - n*y as Remainder does, and quo to the low 7 bits of |n|, with
+// the sign of x/y. Where rem is NaN, quo is 0. The tier makes no difference.
+func Remquo[T Float](rem []T, quo []int32, x, y []T, options ...Option) {
+	functions[59].call("remquo", typeOf[T](), options, operandOf(rem), operandOf(quo), operandOf(x), operandOf(y))
+}
+
+// Rint sets dst to the whole number nearest x, with ties to even. A zero has the sign
+// of x. The tier makes no difference.
+func Rint[T Float](dst, x []T, options ...Option) {
+	functions[60].call("rint", typeOf[T](), options, operandOf(dst), operandOf(x))
+}
+
+// Rootn sets dst to the nth root of x. That is NaN if n is 0, or if n is even and x is
+// below zero.
+func Rootn[T Float](dst, x []T, n []int32, options ...Option) {
+	functions[61].call("rootn", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(n))
+}
+
+// Round sets dst to the whole number nearest x, with ties away from zero. A zero has
+// the sign of x. The tier makes no difference.
+func Round[T Float](dst, x []T, options ...Option) {
+	functions[62].call("round", typeOf[T](), options, operandOf(dst), operandOf(x))
+}
+
+// Rsqrt sets dst to 1 over the square root of x. That is ±Inf at ±0, and NaN below.
+func Rsqrt[T Float](dst, x []T, options ...Option) {
+	functions[63].call("rsqrt", typeOf[T](), options, operandOf(dst), operandOf(x))
+}
+
+// Sigmoid sets dst to 1/(1 + e**-x).
+func Sigmoid[T Float](dst, x []T, options ...Option) {
+	functions[64].call("sigmoid", typeOf[T](), options, operandOf(dst), operandOf(x))
+}
+
+// Sign sets dst to 1 where x > 0, and to -1 where x < 0. A zero keeps its sign, and NaN
+// gives +0. The tier makes no difference.
+func Sign[T Float](dst, x []T, options ...Option) {
+	functions[65].call("sign", typeOf[T](), options, operandOf(dst), operandOf(x))
+}
+
+// Signbit sets dst to whether x is negative or -0. Unlike in C, every NaN counts as
+// positive. The tier makes no difference.
+func Signbit[T Float](dst []bool, x []T, options ...Option) {
+	functions[66].call("signbit", typeOf[T](), options, operandOf(dst), operandOf(x))
+}
+
+// SiLU sets dst to x/(1 + e**-x), which is -0 at -Inf.
+func SiLU[T Float](dst, x []T, options ...Option) {
+	functions[67].call("silu", typeOf[T](), options, operandOf(dst), operandOf(x))
+}
+
+// Sin sets dst to the sine of x radians, however large; an infinite x gives NaN. A Fast
+// result may lie just beyond ±1.
+func Sin[T Float](dst, x []T, options ...Option) {
+	functions[68].call("sin", typeOf[T](), options, operandOf(dst), operandOf(x))
+}
+
+// Sincos sets sin and cos to the sine and cosine of x radians, with the bits that Sin
+// and Cos give.
+func Sincos[T Float](sin, cos, x []T, options ...Option) {
+	functions[69].call("sincos", typeOf[T](), options, operandOf(sin), operandOf(cos), operandOf(x))
+}
+
+// Sinh sets dst to the hyperbolic sine of x.
+func Sinh[T Float](dst, x []T, options ...Option) {
+	functions[70].call("sinh", typeOf[T](), options, operandOf(dst), operandOf(x))
+}
+
+// Sinpi sets dst to the sine of πx. A whole x gives a zero with the sign of x, and an
+// infinite x NaN.
+func Sinpi[T Float](dst, x []T, options ...Option) {
+	functions[71].call("sinpi", typeOf[T](), options, operandOf(dst), operandOf(x))
+}
+
+// Smoothstep sets dst to t*t*(3 - 2*t) for t = clamp((x-edge0)/(edge1-edge0), 0, 1),
+// with each step rounded to the type. That holds for edges in either order, and gives 0
+// where the quotient is NaN. The tier makes no difference.
+func Smoothstep[T Float](dst, edge0, edge1, x []T, options ...Option) {
+	functions[72].call("smoothstep", typeOf[T](), options, operandOf(dst), operandOf(edge0), operandOf(edge1), operandOf(x))
+}
+
+// Softplus sets dst to log(1 + e**x), which nears e**x for very negative x, and x for
+// large x.
+func Softplus[T Float](dst, x []T, options ...Option) {
+	functions[73].call("softplus", typeOf[T](), options, operandOf(dst), operandOf(x))
 }
 
 // Sqrt sets dst to the square root of x. The tier makes no difference.
 func Sqrt[T Float](dst, x []T, options ...Option) {
-	functions[9].call("sqrt", typeOf[T](), options, operandOf(dst), operandOf(x))
+	functions[74].call("sqrt", typeOf[T](), options, operandOf(dst), operandOf(x))
+}
+
+// Step sets dst to 0 where x < edge, and to 1 elsewhere, so a NaN gives 1. The tier
+// makes no difference.
+func Step[T Float](dst, edge, x []T, options ...Option) {
+	functions[75].call("step", typeOf[T](), options, operandOf(dst), operandOf(edge), operandOf(x))
 }
 
 // Sub sets dst to x - y. The tier makes no difference.
 func Sub[T Float](dst, x, y []T, options ...Option) {
-	functions[10].call("sub", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
+	functions[76].call("sub", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
+}
+
+// Tan sets dst to the tangent of x radians, however large; an infinite x gives NaN.
+func Tan[T Float](dst, x []T, options ...Option) {
+	functions[77].call("tan", typeOf[T](), options, operandOf(dst), operandOf(x))
+}
+
+// Tanh sets dst to the hyperbolic tangent of x, which is ±1 at ±Inf.
+func Tanh[T Float](dst, x []T, options ...Option) {
+	functions[78].call("tanh", typeOf[T](), options, operandOf(dst), operandOf(x))
+}
+
+// Tanpi sets dst to the tangent of πx. For a whole n, n + 1/2 gives +Inf if n is even
+// and -Inf if it is odd; an infinite x gives NaN.
+func Tanpi[T Float](dst, x []T, options ...Option) {
+	functions[79].call("tanpi", typeOf[T](), options, operandOf(dst), operandOf(x))
+}
+
+// Tgamma sets dst to Γ(x), which is ±Inf at ±0, and NaN at the negative whole
+// numbers and -Inf.
+func Tgamma[T Float](dst, x []T, options ...Option) {
+	functions[80].call("tgamma", typeOf[T](), options, operandOf(dst), operandOf(x))
+}
+
+// Trunc sets dst to x rounded toward zero to a whole number. A zero has the sign of x.
+// The tier makes no difference.
+func Trunc[T Float](dst, x []T, options ...Option) {
+	functions[81].call("trunc", typeOf[T](), options, operandOf(dst), operandOf(x))
 }
