@@ -51,7 +51,7 @@ func Atan2[T Float](dst, y, x []T, options ...Option) {
 }
 
 // Atan2pi sets dst to atan2(y, x)/π, from -1 to 1 and signed like y; where y is zero,
-// that is ±1 if x is negative or -0.
+// that is ±1 if x is negative or -0. In f32, the high tier is within 0.501 ULP.
 func Atan2pi[T Float](dst, y, x []T, options ...Option) {
 	functions[9].call("atan2pi", typeOf[T](), options, operandOf(dst), operandOf(y), operandOf(x))
 }
@@ -177,7 +177,7 @@ func Fmod[T Float](dst, x, y []T, options ...Option) {
 	functions[31].call("fmod", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
 }
 
-// Fract sets whole to floor(x), and frac to x - whole, rounded but kept below 1. For
+// Fract sets frac to x - floor(x), rounded but kept below 1, and whole to floor(x). For
 // ±0 and ±Inf, frac is ±0. The tier makes no difference.
 func Fract[T Float](frac, whole, x []T, options ...Option) {
 	functions[32].call("fract", typeOf[T](), options, operandOf(frac), operandOf(whole), operandOf(x))
@@ -288,8 +288,9 @@ func Mix[T Float](dst, x, y, a []T, options ...Option) {
 	functions[50].call("mix", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y), operandOf(a))
 }
 
-// Modf sets whole to trunc(x), and frac to x - whole. Both have the sign of x, and for
-// ±Inf frac is ±0. The tier makes no difference.
+// Modf sets frac to x - trunc(x), and whole to trunc(x): the reverse of the order in
+// math.Modf. Both have the sign of x, and for ±Inf frac is ±0. The tier makes no
+// difference.
 func Modf[T Float](frac, whole, x []T, options ...Option) {
 	functions[51].call("modf", typeOf[T](), options, operandOf(frac), operandOf(whole), operandOf(x))
 }
@@ -306,18 +307,20 @@ func Nextafter[T Float](dst, x, y []T, options ...Option) {
 	functions[53].call("nextafter", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
 }
 
-// Pow sets dst to x**y.
+// Pow sets dst to x**y. That is NaN for a finite x below zero unless y is whole, and 1
+// for 1**NaN, NaN**0 and (-1)**Inf.
 func Pow[T Float](dst, x, y []T, options ...Option) {
 	functions[54].call("pow", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
 }
 
-// Pown sets dst to x**n. That is 1 if n is 0, whatever x is.
+// Pown sets dst to x**n. That is 1 if n is 0, whatever x is. In f32, the high tier is
+// within 0.501 ULP.
 func Pown[T Float](dst, x []T, n []int32, options ...Option) {
 	functions[55].call("pown", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(n))
 }
 
 // Powr sets dst to e**(y*log(x)). Unlike Pow it gives NaN for x below zero, 0**0,
-// Inf**0, 1**Inf and any NaN.
+// Inf**0, 1**Inf and any NaN. In f32, the high tier is within 0.501 ULP.
 func Powr[T Float](dst, x, y []T, options ...Option) {
 	functions[56].call("powr", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
 }
@@ -347,7 +350,7 @@ func Rint[T Float](dst, x []T, options ...Option) {
 }
 
 // Rootn sets dst to the nth root of x. That is NaN if n is 0, or if n is even and x is
-// below zero.
+// below zero. In f32, the high tier is within 0.501 ULP.
 func Rootn[T Float](dst, x []T, n []int32, options ...Option) {
 	functions[61].call("rootn", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(n))
 }
@@ -392,7 +395,7 @@ func Sin[T Float](dst, x []T, options ...Option) {
 }
 
 // Sincos sets sin and cos to the sine and cosine of x radians, with the bits that Sin
-// and Cos give.
+// and Cos give. A Fast result may lie just beyond ±1.
 func Sincos[T Float](sin, cos, x []T, options ...Option) {
 	functions[69].call("sincos", typeOf[T](), options, operandOf(sin), operandOf(cos), operandOf(x))
 }
@@ -447,8 +450,9 @@ func Tanh[T Float](dst, x []T, options ...Option) {
 	functions[78].call("tanh", typeOf[T](), options, operandOf(dst), operandOf(x))
 }
 
-// Tanpi sets dst to the tangent of πx. For a whole n, n + 1/2 gives +Inf if n is even
-// and -Inf if it is odd; an infinite x gives NaN.
+// Tanpi sets dst to the tangent of πx. A whole n gives a zero with the sign of n,
+// flipped if n is odd; n + 1/2 gives +Inf if n is even and -Inf if it is odd; an
+// infinite x gives NaN.
 func Tanpi[T Float](dst, x []T, options ...Option) {
 	functions[79].call("tanpi", typeOf[T](), options, operandOf(dst), operandOf(x))
 }

@@ -19,7 +19,7 @@ var (
 	Default = Option{tier: funcs.Default, hasTier: true}
 
 	// High is correctly rounded, or in float64 within 0.51 ULP, with the same bits on
-	// every device. Each function's comment notes where it differs from that.
+	// every device. Each function's comment notes where it promises more or less.
 	High = Option{tier: funcs.High, hasTier: true}
 
 	// Serial keeps a call on the calling goroutine, however long its slices.

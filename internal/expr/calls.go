@@ -3,6 +3,7 @@ package expr
 import (
 	"go/ast"
 	"math"
+	"math/big"
 	"strings"
 
 	"github.com/halfulp/halfulp/internal/dtype"
@@ -111,6 +112,9 @@ func (c *compiler) function(f *funcs.Func, name *ast.Ident, args []term) (term, 
 			floatType := t
 			if args[i].literal != "" {
 				floatType = dtype.F64 // so that 3000000001 stays odd
+				if n, ok := new(big.Int).SetString(args[i].literal, 0); ok && param.Kind == funcs.Integer && n.BitLen()-int(n.TrailingZeroBits()) > floatType.Precision() {
+					return ir.Value{}, c.errorf(op.pos, "argument %s of %s has more digits than an f64 holds", param.Name, f.Name)
+				}
 			}
 			v, err := args[i].asIntegerOr(dtype.I32, floatType)
 			if err != nil {

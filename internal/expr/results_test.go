@@ -1,9 +1,11 @@
 package expr
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/funcs"
 )
 
 func TestFunctionsWithOtherResults(t *testing.T) {
@@ -36,5 +38,15 @@ func TestTruthIsAResultOfItsOwnType(t *testing.T) {
 	for _, typ := range dtype.Floats {
 		got := evaluate(t, "isinf(x)", typ, list(t, typ, "-inf,nan,1"))
 		wantSame(t, typ.String(), got, dtype.Wrap(dtype.Bool, []bool{true, false, false}))
+	}
+}
+
+func TestALongWholeLiteralIsRefused(t *testing.T) {
+	x := []Variable{{"x", dtype.F64}}
+	if _, err := Compile("pown(x, 9007199254740993)", x, dtype.F64, funcs.Default); err == nil || !strings.Contains(err.Error(), "more digits") {
+		t.Errorf("an exponent that would lose its parity gives %v", err)
+	}
+	if _, err := Compile("pown(x, 18014398509481984)", x, dtype.F64, funcs.Default); err != nil {
+		t.Error(err)
 	}
 }

@@ -28,7 +28,7 @@ func init() {
 			},
 		},
 		&Func{
-			Name: "atan2pi", GoName: "Atan2pi", Args: reals("y", "x"),
+			Name: "atan2pi", GoName: "Atan2pi", Args: reals("y", "x"), nearlyRounded32: true,
 			Doc: "sets dst to atan2(y, x)/π, from -1 to 1 and signed like y; where y is zero, that is ±1 if x is negative or -0",
 			method: algorithms[xy]{
 				default32: halfTurns.rounded, default64: halfTurns.rounded,

@@ -52,11 +52,25 @@ func beyond(x ir.Value, limit float64) ir.Value {
 	return ir.Gt(ir.Bits(ir.Abs(x)), encoding(x, limit))
 }
 
+// notEncodedWithin is true unless the encoding of x is from first to last. It is as cheap
+// as beyond, and so are the three tests built on it.
+func notEncodedWithin(x ir.Value, first, last uint64) ir.Value {
+	return ir.GtU(ir.Sub(ir.Bits(x), first), last-first)
+}
+
+// notBetween is true unless lo ≤ x ≤ hi, for positive limits.
+func notBetween(x ir.Value, lo, hi float64) ir.Value {
+	return notEncodedWithin(x, encoding(x, lo), encoding(x, hi))
+}
+
+// notFromUntil is true unless lo ≤ x < hi, for positive limits.
+func notFromUntil(x ir.Value, lo, hi float64) ir.Value {
+	return notEncodedWithin(x, encoding(x, lo), encoding(x, hi)-1)
+}
+
 // notPositiveNormal is true where x is zero, subnormal, negative, infinite or NaN.
-// It is as cheap as beyond.
 func notPositiveNormal(x ir.Value) ir.Value {
-	least := uint64(1) << x.Type().FractionBits()
-	return ir.GtU(ir.Sub(ir.Bits(x), least), x.Type().InfBits()-least-1)
+	return notEncodedWithin(x, 1<<x.Type().FractionBits(), x.Type().InfBits()-1)
 }
 
 // normalBits returns the encoding of a positive x as if exponents had no lower limit.

@@ -224,7 +224,7 @@ func testCases(t *testing.T, name string) {
 			f, ok := funcs.Lookup(key[0])
 			typ, err := dtype.Parse(key[1])
 			if !ok || err != nil {
-				t.Skipf("no such function, or %v", err)
+				t.Fatalf("unknown function or type (%v)", err)
 			}
 			exact := exactFunction(t, f)
 			var inputs judge.List

@@ -60,11 +60,11 @@ func acoshPair(x ir.Value) pair {
 	root := twoProduct(x, x).plus(x.Const(-1)).normalised().sqrt()
 	y := logOfSum(fastTwoSum(x, root.hi), root.lo)
 	edge := selectPair(ir.Gt(x, 1), logOfTwice(x), single(ir.Select(ir.Eq(x, 1), x.Const(0), nan)))
-	return rarePair(outside(x, 1+byType(x, 0x1p-23, 0x1p-52), squareLimit), edge, y)
+	return rarePair(notFromUntil(x, 1+byType(x, 0x1p-23, 0x1p-52), squareLimit), edge, y)
 }
 
 func acoshWide32(x ir.Value) (y, unusual ir.Value) {
-	return log1pWide(ir.Add(ir.Sub(x, 1), ir.Sqrt(ir.FMA(x, x, -1)))), outside(x, 1, 0x1p128)
+	return log1pWide(ir.Add(ir.Sub(x, 1), ir.Sqrt(ir.FMA(x, x, -1)))), notFromUntil(x, 1, 0x1p128)
 }
 
 // atanhPair is ln(1 + 2a/(1 - a))/2 for a = |x|.

@@ -56,16 +56,10 @@ func log1pArgument(x ir.Value) logArgument {
 	return logArgument{count, f, ir.Add(f, 2)}
 }
 
-// outside is true unless x is from lo up to, but not including, hi. Both are positive.
-// It is as cheap as notPositiveNormal.
-func outside(x ir.Value, lo, hi float64) ir.Value {
-	return ir.GtU(ir.Sub(ir.Bits(x), encoding(x, lo)), encoding(x, hi)-encoding(x, lo)-1)
-}
-
 // log1pUnusual is true outside the domain, and where log1pArgument's power would be subnormal.
 func log1pUnusual(x ir.Value) ir.Value {
 	least := minNormal(x.Type())
-	return outside(ir.Add(x, 1), least, 1/least)
+	return notFromUntil(ir.Add(x, 1), least, 1/least)
 }
 
 // log1pBy extends a kernel to every input, with those of ln x for the largest.

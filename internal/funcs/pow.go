@@ -8,11 +8,12 @@ import "github.com/halfulp/halfulp/internal/ir"
 func init() {
 	define(
 		&Func{
-			Name: "pow", GoName: "Pow", Doc: "sets dst to x**y", Args: reals("x", "y"),
+			Name: "pow", GoName: "Pow", Args: reals("x", "y"),
+			Doc:    "sets dst to x**y. That is NaN for a finite x below zero unless y is whole, and 1 for 1**NaN, NaN**0 and (-1)**Inf",
 			method: powAlgorithms(func(a xy) powArgs { return powArgs{xy: a, special: powSpecial} }),
 		},
 		&Func{
-			Name: "powr", GoName: "Powr", Args: reals("x", "y"),
+			Name: "powr", GoName: "Powr", Args: reals("x", "y"), nearlyRounded32: true,
 			Doc:    "sets dst to e**(y*log(x)). Unlike Pow it gives NaN for x below zero, 0**0, Inf**0, 1**Inf and any NaN",
 			method: powAlgorithms(func(a xy) powArgs { return powArgs{xy: a, special: powrSpecial} }),
 		},

@@ -11,11 +11,11 @@ func init() {
 	args := []Operand{{"x", Real}, {"n", Integer}}
 	define(
 		&Func{
-			Name: "pown", GoName: "Pown", Args: args, method: wholePower(pownArgs),
+			Name: "pown", GoName: "Pown", Args: args, method: wholePower(pownArgs), nearlyRounded32: true,
 			Doc: "sets dst to x**n. That is 1 if n is 0, whatever x is",
 		},
 		&Func{
-			Name: "rootn", GoName: "Rootn", Args: args, method: wholePower(rootnArgs),
+			Name: "rootn", GoName: "Rootn", Args: args, method: wholePower(rootnArgs), nearlyRounded32: true,
 			Doc: "sets dst to the nth root of x. That is NaN if n is 0, or if n is even and x is below zero",
 		},
 	)

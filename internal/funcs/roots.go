@@ -65,11 +65,6 @@ func exactlySquarable(r ir.Value) ir.Value {
 	return ir.FromBits(ir.And(ir.Bits(r), t.Mask()&^dropped))
 }
 
-// notBetween is true unless lo ≤ x ≤ hi, for positive limits. It is as cheap as beyond.
-func notBetween(x ir.Value, lo, hi float64) ir.Value {
-	return ir.GtU(ir.Sub(ir.Bits(x), encoding(x, lo)), encoding(x, hi)-encoding(x, lo))
-}
-
 // reciprocalRoot extends a kernel, which needs both x and 1/x well inside the normal numbers.
 func reciprocalRoot(kernel rootKernel) rootKernel {
 	return func(x ir.Value) pair {

@@ -41,6 +41,18 @@ type Func struct {
 	Args    []Operand
 	Results []Operand
 	method
+
+	// nearlyRounded32 makes f32 High promise 0.501 ULP. It is for functions that are built to
+	// round correctly, but whose hardest inputs no one has searched for.
+	nearlyRounded32 bool
+}
+
+// Bound is the promise that the results keep.
+func (f *Func) Bound(t dtype.Type, tier Tier) Bound {
+	if f.nearlyRounded32 && t == dtype.F32 && tier == High {
+		return Bound{MaxULP: 0.501, Faithful: true}
+	}
+	return f.method.Bound(t, tier)
 }
 
 // method is how a function is computed, in each of the four types and three tiers.

@@ -24,7 +24,7 @@ func init() {
 		&Func{Name: "cos", GoName: "Cos", Doc: "sets dst to the cosine" + doc + mayOvershoot, method: cos},
 		&Func{Name: "tan", GoName: "Tan", Doc: "sets dst to the tangent" + doc, method: tan},
 		&Func{
-			Name: "sincos", GoName: "Sincos", Doc: "sets sin and cos to the sine and cosine of x radians, with the bits that Sin and Cos give",
+			Name: "sincos", GoName: "Sincos", Doc: "sets sin and cos to the sine and cosine of x radians, with the bits that Sin and Cos give" + mayOvershoot,
 			Results: reals("sin", "cos"), method: sineAndCosine{sin, cos},
 		},
 	)

@@ -20,7 +20,7 @@ func init() {
 			method: algorithms[ir.Value]{default32: cospiDefault, default64: cospiDefault, pair64: cospiPair},
 		},
 		&Func{
-			Name: "tanpi", GoName: "Tanpi", Doc: "sets dst to the tangent of πx. For a whole n, n + 1/2 gives +Inf if n is even and -Inf if it is odd; an infinite x gives NaN",
+			Name: "tanpi", GoName: "Tanpi", Doc: "sets dst to the tangent of πx. A whole n gives a zero with the sign of n, flipped if n is odd; n + 1/2 gives +Inf if n is even and -Inf if it is odd; an infinite x gives NaN",
 			method: oddInHalfTurns(angle.tan, fineAngle.tan, mendTanpi),
 		},
 	)

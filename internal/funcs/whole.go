@@ -29,11 +29,11 @@ func init() {
 		},
 		&Func{
 			Name: "fract", GoName: "Fract", Results: reals("frac", "whole"), method: exact(fract),
-			Doc: "sets whole to floor(x), and frac to x - whole, rounded but kept below 1. For ±0 and ±Inf, frac is ±0",
+			Doc: "sets frac to x - floor(x), rounded but kept below 1, and whole to floor(x). For ±0 and ±Inf, frac is ±0",
 		},
 		&Func{
 			Name: "modf", GoName: "Modf", Results: reals("frac", "whole"), method: exact(modf),
-			Doc: "sets whole to trunc(x), and frac to x - whole. Both have the sign of x, and for ±Inf frac is ±0",
+			Doc: "sets frac to x - trunc(x), and whole to trunc(x): the reverse of the order in math.Modf. Both have the sign of x, and for ±Inf frac is ±0",
 		},
 	)
 }
