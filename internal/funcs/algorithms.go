@@ -18,6 +18,10 @@ type algorithms[A ir.Value | xy] struct {
 	// They serve the 16-bit types too. fast32 is optional.
 	fast32, default32 func(A) ir.Value
 
+	// half is optional, and takes over Fast and Default for the 16-bit type t, which need far
+	// less than F32's accuracy. It too works in F32.
+	half func(t dtype.Type, tier Tier, args A) ir.Value
+
 	// wide32 works in F64 on F32 inputs. It is within wideError, relatively, wherever
 	// it does not report the input as unusual. It is optional, and speeds up f32 High.
 	wide32    func(A) (y, unusual ir.Value)
@@ -42,6 +46,7 @@ type algorithms[A ir.Value | xy] struct {
 type algorithm string
 
 const (
+	halfOnly  algorithm = "its own, in f32"
 	fast32    algorithm = "f32 fast"
 	default32 algorithm = "f32 default"
 	checked32 algorithm = "f32 default, then f64 at a tie"
@@ -66,6 +71,8 @@ func (a algorithms[A]) choose(t dtype.Type, tier Tier) algorithm {
 		return pair64
 	}
 	switch {
+	case a.half != nil && tier != High && t.IsHalf():
+		return halfOnly
 	case a.fast32 != nil && (tier == Fast || tier == Default && t.IsHalf()):
 		return fast32
 	case tier != High:
@@ -96,6 +103,8 @@ func (a algorithms[A]) Build(t dtype.Type, tier Tier, args []ir.Value) []ir.Valu
 func (a algorithms[A]) build(t dtype.Type, tier Tier, args []ir.Value) ir.Value {
 	chosen := a.choose(t, tier)
 	switch chosen {
+	case halfOnly:
+		return a.half(t, tier, argumentsIn[A](dtype.F32, args))
 	case fast32:
 		return a.fast32(argumentsIn[A](dtype.F32, args))
 	case default32:

@@ -3,6 +3,7 @@ package oracle
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/halfulp/halfulp/internal/dtype"
 	"github.com/halfulp/halfulp/internal/oracle/ball"
@@ -30,6 +31,7 @@ func registerErrorFunction(name string, unit float64, special func(dtype.Type, f
 			for _, e := range []int{-t.Precision(), -t.Precision() - 1, t.MinExp(), leastExp(t), leastExp(t) - 1} {
 				points = append(points, whereTailFalls(formula, unit, e))
 			}
+			points = append(points, erfSeams(t)...)
 			for _, x := range points {
 				points = append(points, -x)
 			}
@@ -49,6 +51,32 @@ func registerErrorFunction(name string, unit float64, special func(dtype.Type, f
 			return Args{unit * Uniform(r, -2, 2)}
 		},
 	})
+}
+
+// erfSeams lists where halfulp's algorithms for the three functions pass from one piece to the next.
+func erfSeams(t dtype.Type) []float64 {
+	seams := []float64{3.94, 5.75, 380. / 64, 10, 13.625, 25, 35}
+	for j := range 7 {
+		seams = append(seams, (float64(j)+0.5)/1.9)
+	}
+	for _, node := range []float64{1, 2, 58, 59, 379} {
+		seams = append(seams, (node+0.5)/64)
+	}
+	if t == dtype.F64 {
+		return slices.Concat(seams, tailSeams(16, 0.9, 27.3125), tailSeams(16, 0.9, 38.6875))
+	}
+	return slices.Concat(seams, tailSeams(8, 0.75, 10.125), tailSeams(8, 0.75, 14.5))
+}
+
+// tailSeams lists the ends of a tail's pieces, whose index is (count - 0.51)·u·(1 + bend - bend·u)
+// rounded, for u = x/limit.
+func tailSeams(count int, bend, limit float64) []float64 {
+	seams := []float64{limit}
+	for j := range count - 1 {
+		share := (float64(j) + 0.5) / (float64(count) - 0.51)
+		seams = append(seams, limit*(1+bend-math.Sqrt(math.FMA(-4*bend, share, (1+bend)*(1+bend))))/(2*bend))
+	}
+	return seams
 }
 
 // whereTailFalls finds where f, from x = unit outwards, comes within 2^e of 0, or of 1 if it tends to that.
