@@ -2,7 +2,7 @@
 
 package halfulp
 
-var functions [82]function
+var functions [85]function
 
 // Acos sets dst to the arccosine of x, from 0 to π, or NaN if |x| > 1.
 func Acos[T Float](dst, x []T, options ...Option) {
@@ -117,354 +117,370 @@ func Div[T Float](dst, x, y []T, options ...Option) {
 	functions[20].call("div", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
 }
 
+// Erf sets dst to the error function of x.
+func Erf[T Float](dst, x []T, options ...Option) {
+	functions[21].call("erf", typeOf[T](), options, operandOf(dst), operandOf(x))
+}
+
+// Erfc sets dst to 1 - erf(x), without cancellation for large x.
+func Erfc[T Float](dst, x []T, options ...Option) {
+	functions[22].call("erfc", typeOf[T](), options, operandOf(dst), operandOf(x))
+}
+
 // Exp sets dst to e**x. In f64, the high tier is correctly rounded.
 func Exp[T Float](dst, x []T, options ...Option) {
-	functions[21].call("exp", typeOf[T](), options, operandOf(dst), operandOf(x))
+	functions[23].call("exp", typeOf[T](), options, operandOf(dst), operandOf(x))
 }
 
 // Exp10 sets dst to 10**x. In f64, the high tier is correctly rounded.
 func Exp10[T Float](dst, x []T, options ...Option) {
-	functions[22].call("exp10", typeOf[T](), options, operandOf(dst), operandOf(x))
+	functions[24].call("exp10", typeOf[T](), options, operandOf(dst), operandOf(x))
 }
 
 // Exp2 sets dst to 2**x. In f64, the high tier is correctly rounded.
 func Exp2[T Float](dst, x []T, options ...Option) {
-	functions[23].call("exp2", typeOf[T](), options, operandOf(dst), operandOf(x))
+	functions[25].call("exp2", typeOf[T](), options, operandOf(dst), operandOf(x))
 }
 
 // Expm1 sets dst to e**x - 1, which is accurate near zero too.
 func Expm1[T Float](dst, x []T, options ...Option) {
-	functions[24].call("expm1", typeOf[T](), options, operandOf(dst), operandOf(x))
+	functions[26].call("expm1", typeOf[T](), options, operandOf(dst), operandOf(x))
 }
 
 // Fabs sets dst to the absolute value of x. The tier makes no difference.
 func Fabs[T Float](dst, x []T, options ...Option) {
-	functions[25].call("fabs", typeOf[T](), options, operandOf(dst), operandOf(x))
+	functions[27].call("fabs", typeOf[T](), options, operandOf(dst), operandOf(x))
 }
 
 // Fdim sets dst to +0 where x ≤ y, and to x - y elsewhere, so a NaN gives NaN. The
 // tier makes no difference.
 func Fdim[T Float](dst, x, y []T, options ...Option) {
-	functions[26].call("fdim", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
+	functions[28].call("fdim", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
 }
 
 // Floor sets dst to x rounded down to a whole number. The tier makes no difference.
 func Floor[T Float](dst, x []T, options ...Option) {
-	functions[27].call("floor", typeOf[T](), options, operandOf(dst), operandOf(x))
+	functions[29].call("floor", typeOf[T](), options, operandOf(dst), operandOf(x))
 }
 
 // FMA sets dst to x*y + z, rounded once. The tier makes no difference.
 func FMA[T Float](dst, x, y, z []T, options ...Option) {
-	functions[28].call("fma", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y), operandOf(z))
+	functions[30].call("fma", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y), operandOf(z))
 }
 
 // Fmax sets dst to the greater of x and y, taking +0 as greater than -0. If one is NaN,
 // it gives the other. The tier makes no difference.
 func Fmax[T Float](dst, x, y []T, options ...Option) {
-	functions[29].call("fmax", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
+	functions[31].call("fmax", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
 }
 
 // Fmin sets dst to the lesser of x and y, taking -0 as less than +0. If one is NaN, it
 // gives the other. The tier makes no difference.
 func Fmin[T Float](dst, x, y []T, options ...Option) {
-	functions[30].call("fmin", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
+	functions[32].call("fmin", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
 }
 
 // Fmod sets dst to x - n*y, where n is x/y rounded toward zero, so that it has the sign
 // of x. It is exact. An infinite x or a zero y gives NaN; otherwise an infinite y gives
 // x. The tier makes no difference.
 func Fmod[T Float](dst, x, y []T, options ...Option) {
-	functions[31].call("fmod", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
+	functions[33].call("fmod", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
 }
 
 // Fract sets frac to x - floor(x), rounded but kept below 1, and whole to floor(x). For
 // ±0 and ±Inf, frac is ±0. The tier makes no difference.
 func Fract[T Float](frac, whole, x []T, options ...Option) {
-	functions[32].call("fract", typeOf[T](), options, operandOf(frac), operandOf(whole), operandOf(x))
+	functions[34].call("fract", typeOf[T](), options, operandOf(frac), operandOf(whole), operandOf(x))
 }
 
 // Frexp splits x into frac * 2**exp with 1/2 ≤ |frac| < 1. For ±0, ±Inf and NaN,
 // frac is x and exp is 0. The tier makes no difference.
 func Frexp[T Float](frac []T, exp []int32, x []T, options ...Option) {
-	functions[33].call("frexp", typeOf[T](), options, operandOf(frac), operandOf(exp), operandOf(x))
+	functions[35].call("frexp", typeOf[T](), options, operandOf(frac), operandOf(exp), operandOf(x))
+}
+
+// GELU sets dst to x/2 * (1 + erf(x/√2)), without cancellation for negative x. It is
+// -0 at -Inf.
+func GELU[T Float](dst, x []T, options ...Option) {
+	functions[36].call("gelu", typeOf[T](), options, operandOf(dst), operandOf(x))
 }
 
 // GELUTanh sets dst to x/2·(1 + tanh(√(2/π)·(x + 0.044715·x³))), which is -0 at
 // -Inf.
 func GELUTanh[T Float](dst, x []T, options ...Option) {
-	functions[34].call("gelu_tanh", typeOf[T](), options, operandOf(dst), operandOf(x))
+	functions[37].call("gelu_tanh", typeOf[T](), options, operandOf(dst), operandOf(x))
 }
 
 // Hypot sets dst to the square root of x*x + y*y, with no overflow or underflow on the
 // way. That is +Inf if either is infinite, even if the other is NaN.
 func Hypot[T Float](dst, x, y []T, options ...Option) {
-	functions[35].call("hypot", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
+	functions[38].call("hypot", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
 }
 
 // Ilogb sets dst to floor(log2|x|), for subnormal x too. ±0 gives math.MinInt32; ±Inf
 // and NaN give math.MaxInt32. The tier makes no difference.
 func Ilogb[T Float](dst []int32, x []T, options ...Option) {
-	functions[36].call("ilogb", typeOf[T](), options, operandOf(dst), operandOf(x))
+	functions[39].call("ilogb", typeOf[T](), options, operandOf(dst), operandOf(x))
 }
 
 // IsFinite sets dst to whether x is neither infinite nor NaN. The tier makes no
 // difference.
 func IsFinite[T Float](dst []bool, x []T, options ...Option) {
-	functions[37].call("isfinite", typeOf[T](), options, operandOf(dst), operandOf(x))
+	functions[40].call("isfinite", typeOf[T](), options, operandOf(dst), operandOf(x))
 }
 
 // IsInf sets dst to whether x is +Inf or -Inf. The tier makes no difference.
 func IsInf[T Float](dst []bool, x []T, options ...Option) {
-	functions[38].call("isinf", typeOf[T](), options, operandOf(dst), operandOf(x))
+	functions[41].call("isinf", typeOf[T](), options, operandOf(dst), operandOf(x))
 }
 
 // IsNaN sets dst to whether x is NaN. The tier makes no difference.
 func IsNaN[T Float](dst []bool, x []T, options ...Option) {
-	functions[39].call("isnan", typeOf[T](), options, operandOf(dst), operandOf(x))
+	functions[42].call("isnan", typeOf[T](), options, operandOf(dst), operandOf(x))
 }
 
 // Ldexp sets dst to x * 2**n, rounded once. The tier makes no difference.
 func Ldexp[T Float](dst, x []T, n []int32, options ...Option) {
-	functions[40].call("ldexp", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(n))
+	functions[43].call("ldexp", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(n))
 }
 
 // Lgamma sets dst to the natural logarithm of |Γ(x)|, which is +Inf at zero and the
 // negative whole numbers. It keeps its bound beside every zero.
 func Lgamma[T Float](dst, x []T, options ...Option) {
-	functions[41].call("lgamma", typeOf[T](), options, operandOf(dst), operandOf(x))
+	functions[44].call("lgamma", typeOf[T](), options, operandOf(dst), operandOf(x))
 }
 
 // LgammaR sets dst to the natural logarithm of |Γ(x)|, which is +Inf at zero and the
 // negative whole numbers, and sign to the sign of Γ(x): 1 or -1, or 0 at those poles,
 // -Inf and NaN.
 func LgammaR[T Float](dst []T, sign []int32, x []T, options ...Option) {
-	functions[42].call("lgamma_r", typeOf[T](), options, operandOf(dst), operandOf(sign), operandOf(x))
+	functions[45].call("lgamma_r", typeOf[T](), options, operandOf(dst), operandOf(sign), operandOf(x))
 }
 
 // Log sets dst to the natural logarithm of x. In f64, the high tier is correctly
 // rounded.
 func Log[T Float](dst, x []T, options ...Option) {
-	functions[43].call("log", typeOf[T](), options, operandOf(dst), operandOf(x))
+	functions[46].call("log", typeOf[T](), options, operandOf(dst), operandOf(x))
 }
 
 // Log10 sets dst to the decimal logarithm of x. In f64, the high tier is correctly
 // rounded.
 func Log10[T Float](dst, x []T, options ...Option) {
-	functions[44].call("log10", typeOf[T](), options, operandOf(dst), operandOf(x))
+	functions[47].call("log10", typeOf[T](), options, operandOf(dst), operandOf(x))
 }
 
 // Log1p sets dst to the natural logarithm of 1+x, accurately even for x near 0.
 func Log1p[T Float](dst, x []T, options ...Option) {
-	functions[45].call("log1p", typeOf[T](), options, operandOf(dst), operandOf(x))
+	functions[48].call("log1p", typeOf[T](), options, operandOf(dst), operandOf(x))
 }
 
 // Log2 sets dst to the binary logarithm of x. In f64, the high tier is correctly
 // rounded.
 func Log2[T Float](dst, x []T, options ...Option) {
-	functions[46].call("log2", typeOf[T](), options, operandOf(dst), operandOf(x))
+	functions[49].call("log2", typeOf[T](), options, operandOf(dst), operandOf(x))
 }
 
 // Logb sets dst to floor(log2|x|), for subnormal x too. ±0 gives -Inf, and ±Inf gives
 // +Inf. The tier makes no difference.
 func Logb[T Float](dst, x []T, options ...Option) {
-	functions[47].call("logb", typeOf[T](), options, operandOf(dst), operandOf(x))
+	functions[50].call("logb", typeOf[T](), options, operandOf(dst), operandOf(x))
 }
 
 // Maxmag sets dst to whichever of x and y has the greater magnitude, or to fmax(x, y)
 // if neither has. The tier makes no difference.
 func Maxmag[T Float](dst, x, y []T, options ...Option) {
-	functions[48].call("maxmag", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
+	functions[51].call("maxmag", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
 }
 
 // Minmag sets dst to whichever of x and y has the lesser magnitude, or to fmin(x, y) if
 // neither has. The tier makes no difference.
 func Minmag[T Float](dst, x, y []T, options ...Option) {
-	functions[49].call("minmag", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
+	functions[52].call("minmag", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
 }
 
 // Mix sets dst to x + (y-x)*a, with each step rounded to the type. It extrapolates for
 // a outside [0, 1]. The tier makes no difference.
 func Mix[T Float](dst, x, y, a []T, options ...Option) {
-	functions[50].call("mix", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y), operandOf(a))
+	functions[53].call("mix", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y), operandOf(a))
 }
 
 // Modf sets frac to x - trunc(x), and whole to trunc(x): the reverse of the order in
 // math.Modf. Both have the sign of x, and for ±Inf frac is ±0. The tier makes no
 // difference.
 func Modf[T Float](frac, whole, x []T, options ...Option) {
-	functions[51].call("modf", typeOf[T](), options, operandOf(frac), operandOf(whole), operandOf(x))
+	functions[54].call("modf", typeOf[T](), options, operandOf(frac), operandOf(whole), operandOf(x))
 }
 
 // Mul sets dst to x * y. The tier makes no difference.
 func Mul[T Float](dst, x, y []T, options ...Option) {
-	functions[52].call("mul", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
+	functions[55].call("mul", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
 }
 
 // Nextafter sets dst to the value of the type that follows x in the direction of y, or
 // to y if they are equal. A step to zero keeps the sign of x. The tier makes no
 // difference.
 func Nextafter[T Float](dst, x, y []T, options ...Option) {
-	functions[53].call("nextafter", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
+	functions[56].call("nextafter", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
 }
 
 // Pow sets dst to x**y. That is NaN for a finite x below zero unless y is whole, and 1
 // for 1**NaN, NaN**0 and (-1)**Inf.
 func Pow[T Float](dst, x, y []T, options ...Option) {
-	functions[54].call("pow", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
+	functions[57].call("pow", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
 }
 
 // Pown sets dst to x**n. That is 1 if n is 0, whatever x is. In f32, the high tier is
 // within 0.501 ULP.
 func Pown[T Float](dst, x []T, n []int32, options ...Option) {
-	functions[55].call("pown", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(n))
+	functions[58].call("pown", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(n))
 }
 
 // Powr sets dst to e**(y*log(x)). Unlike Pow it gives NaN for x below zero, 0**0,
 // Inf**0, 1**Inf and any NaN. In f32, the high tier is within 0.501 ULP.
 func Powr[T Float](dst, x, y []T, options ...Option) {
-	functions[56].call("powr", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
+	functions[59].call("powr", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
 }
 
 // Radians converts x from degrees to radians: it sets dst to x * π/180.
 func Radians[T Float](dst, x []T, options ...Option) {
-	functions[57].call("radians", typeOf[T](), options, operandOf(dst), operandOf(x))
+	functions[60].call("radians", typeOf[T](), options, operandOf(dst), operandOf(x))
 }
 
 // Remainder sets dst to x - n*y, where n is the whole number nearest x/y, with ties to
 // even. A zero has the sign of x. It is exact. An infinite x or a zero y gives NaN;
 // otherwise an infinite y gives x. The tier makes no difference.
 func Remainder[T Float](dst, x, y []T, options ...Option) {
-	functions[58].call("remainder", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
+	functions[61].call("remainder", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
 }
 
 // Remquo sets rem to x - n*y as Remainder does, and quo to the low 7 bits of |n|, with
 // the sign of x/y. Where rem is NaN, quo is 0. The tier makes no difference.
 func Remquo[T Float](rem []T, quo []int32, x, y []T, options ...Option) {
-	functions[59].call("remquo", typeOf[T](), options, operandOf(rem), operandOf(quo), operandOf(x), operandOf(y))
+	functions[62].call("remquo", typeOf[T](), options, operandOf(rem), operandOf(quo), operandOf(x), operandOf(y))
 }
 
 // Rint sets dst to the whole number nearest x, with ties to even. A zero has the sign
 // of x. The tier makes no difference.
 func Rint[T Float](dst, x []T, options ...Option) {
-	functions[60].call("rint", typeOf[T](), options, operandOf(dst), operandOf(x))
+	functions[63].call("rint", typeOf[T](), options, operandOf(dst), operandOf(x))
 }
 
 // Rootn sets dst to the nth root of x. That is NaN if n is 0, or if n is even and x is
 // below zero. In f32, the high tier is within 0.501 ULP.
 func Rootn[T Float](dst, x []T, n []int32, options ...Option) {
-	functions[61].call("rootn", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(n))
+	functions[64].call("rootn", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(n))
 }
 
 // Round sets dst to the whole number nearest x, with ties away from zero. A zero has
 // the sign of x. The tier makes no difference.
 func Round[T Float](dst, x []T, options ...Option) {
-	functions[62].call("round", typeOf[T](), options, operandOf(dst), operandOf(x))
+	functions[65].call("round", typeOf[T](), options, operandOf(dst), operandOf(x))
 }
 
 // Rsqrt sets dst to 1 over the square root of x. That is ±Inf at ±0, and NaN below.
 func Rsqrt[T Float](dst, x []T, options ...Option) {
-	functions[63].call("rsqrt", typeOf[T](), options, operandOf(dst), operandOf(x))
+	functions[66].call("rsqrt", typeOf[T](), options, operandOf(dst), operandOf(x))
 }
 
 // Sigmoid sets dst to 1/(1 + e**-x).
 func Sigmoid[T Float](dst, x []T, options ...Option) {
-	functions[64].call("sigmoid", typeOf[T](), options, operandOf(dst), operandOf(x))
+	functions[67].call("sigmoid", typeOf[T](), options, operandOf(dst), operandOf(x))
 }
 
 // Sign sets dst to 1 where x > 0, and to -1 where x < 0. A zero keeps its sign, and NaN
 // gives +0. The tier makes no difference.
 func Sign[T Float](dst, x []T, options ...Option) {
-	functions[65].call("sign", typeOf[T](), options, operandOf(dst), operandOf(x))
+	functions[68].call("sign", typeOf[T](), options, operandOf(dst), operandOf(x))
 }
 
 // Signbit sets dst to whether x is negative or -0. Unlike in C, every NaN counts as
 // positive. The tier makes no difference.
 func Signbit[T Float](dst []bool, x []T, options ...Option) {
-	functions[66].call("signbit", typeOf[T](), options, operandOf(dst), operandOf(x))
+	functions[69].call("signbit", typeOf[T](), options, operandOf(dst), operandOf(x))
 }
 
 // SiLU sets dst to x/(1 + e**-x), which is -0 at -Inf.
 func SiLU[T Float](dst, x []T, options ...Option) {
-	functions[67].call("silu", typeOf[T](), options, operandOf(dst), operandOf(x))
+	functions[70].call("silu", typeOf[T](), options, operandOf(dst), operandOf(x))
 }
 
 // Sin sets dst to the sine of x radians, however large; an infinite x gives NaN. A Fast
 // result may lie just beyond ±1.
 func Sin[T Float](dst, x []T, options ...Option) {
-	functions[68].call("sin", typeOf[T](), options, operandOf(dst), operandOf(x))
+	functions[71].call("sin", typeOf[T](), options, operandOf(dst), operandOf(x))
 }
 
 // Sincos sets sin and cos to the sine and cosine of x radians, with the bits that Sin
 // and Cos give. A Fast result may lie just beyond ±1.
 func Sincos[T Float](sin, cos, x []T, options ...Option) {
-	functions[69].call("sincos", typeOf[T](), options, operandOf(sin), operandOf(cos), operandOf(x))
+	functions[72].call("sincos", typeOf[T](), options, operandOf(sin), operandOf(cos), operandOf(x))
 }
 
 // Sinh sets dst to the hyperbolic sine of x.
 func Sinh[T Float](dst, x []T, options ...Option) {
-	functions[70].call("sinh", typeOf[T](), options, operandOf(dst), operandOf(x))
+	functions[73].call("sinh", typeOf[T](), options, operandOf(dst), operandOf(x))
 }
 
 // Sinpi sets dst to the sine of πx. A whole x gives a zero with the sign of x, and an
 // infinite x NaN.
 func Sinpi[T Float](dst, x []T, options ...Option) {
-	functions[71].call("sinpi", typeOf[T](), options, operandOf(dst), operandOf(x))
+	functions[74].call("sinpi", typeOf[T](), options, operandOf(dst), operandOf(x))
 }
 
 // Smoothstep sets dst to t*t*(3 - 2*t) for t = clamp((x-edge0)/(edge1-edge0), 0, 1),
 // with each step rounded to the type. That holds for edges in either order, and gives 0
 // where the quotient is NaN. The tier makes no difference.
 func Smoothstep[T Float](dst, edge0, edge1, x []T, options ...Option) {
-	functions[72].call("smoothstep", typeOf[T](), options, operandOf(dst), operandOf(edge0), operandOf(edge1), operandOf(x))
+	functions[75].call("smoothstep", typeOf[T](), options, operandOf(dst), operandOf(edge0), operandOf(edge1), operandOf(x))
 }
 
 // Softplus sets dst to log(1 + e**x), which nears e**x for very negative x, and x for
 // large x.
 func Softplus[T Float](dst, x []T, options ...Option) {
-	functions[73].call("softplus", typeOf[T](), options, operandOf(dst), operandOf(x))
+	functions[76].call("softplus", typeOf[T](), options, operandOf(dst), operandOf(x))
 }
 
 // Sqrt sets dst to the square root of x. The tier makes no difference.
 func Sqrt[T Float](dst, x []T, options ...Option) {
-	functions[74].call("sqrt", typeOf[T](), options, operandOf(dst), operandOf(x))
+	functions[77].call("sqrt", typeOf[T](), options, operandOf(dst), operandOf(x))
 }
 
 // Step sets dst to 0 where x < edge, and to 1 elsewhere, so a NaN gives 1. The tier
 // makes no difference.
 func Step[T Float](dst, edge, x []T, options ...Option) {
-	functions[75].call("step", typeOf[T](), options, operandOf(dst), operandOf(edge), operandOf(x))
+	functions[78].call("step", typeOf[T](), options, operandOf(dst), operandOf(edge), operandOf(x))
 }
 
 // Sub sets dst to x - y. The tier makes no difference.
 func Sub[T Float](dst, x, y []T, options ...Option) {
-	functions[76].call("sub", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
+	functions[79].call("sub", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
 }
 
 // Tan sets dst to the tangent of x radians, however large; an infinite x gives NaN.
 func Tan[T Float](dst, x []T, options ...Option) {
-	functions[77].call("tan", typeOf[T](), options, operandOf(dst), operandOf(x))
+	functions[80].call("tan", typeOf[T](), options, operandOf(dst), operandOf(x))
 }
 
 // Tanh sets dst to the hyperbolic tangent of x, which is ±1 at ±Inf.
 func Tanh[T Float](dst, x []T, options ...Option) {
-	functions[78].call("tanh", typeOf[T](), options, operandOf(dst), operandOf(x))
+	functions[81].call("tanh", typeOf[T](), options, operandOf(dst), operandOf(x))
 }
 
 // Tanpi sets dst to the tangent of πx. A whole n gives a zero with the sign of n,
 // flipped if n is odd; n + 1/2 gives +Inf if n is even and -Inf if it is odd; an
 // infinite x gives NaN.
 func Tanpi[T Float](dst, x []T, options ...Option) {
-	functions[79].call("tanpi", typeOf[T](), options, operandOf(dst), operandOf(x))
+	functions[82].call("tanpi", typeOf[T](), options, operandOf(dst), operandOf(x))
 }
 
 // Tgamma sets dst to Γ(x), which is ±Inf at ±0, and NaN at the negative whole
 // numbers and -Inf.
 func Tgamma[T Float](dst, x []T, options ...Option) {
-	functions[80].call("tgamma", typeOf[T](), options, operandOf(dst), operandOf(x))
+	functions[83].call("tgamma", typeOf[T](), options, operandOf(dst), operandOf(x))
 }
 
 // Trunc sets dst to x rounded toward zero to a whole number. A zero has the sign of x.
 // The tier makes no difference.
 func Trunc[T Float](dst, x []T, options ...Option) {
-	functions[81].call("trunc", typeOf[T](), options, operandOf(dst), operandOf(x))
+	functions[84].call("trunc", typeOf[T](), options, operandOf(dst), operandOf(x))
 }
