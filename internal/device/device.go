@@ -2,6 +2,7 @@
 package device
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/halfulp/halfulp/internal/dtype"
@@ -52,4 +53,48 @@ func CheckOperands(p *ir.Program, results, args []dtype.Slice) (int, error) {
 		}
 	}
 	return n, nil
+}
+
+// BatchCompiler is a Device whose compiler is slow to start.
+type BatchCompiler interface {
+	// CompileAll is Compile for many programs. After an error no kernel is left open.
+	CompileAll(programs []*ir.Program) ([]Kernel, error)
+}
+
+// CompileAll compiles programs, together if the device can.
+func CompileAll(d Device, programs []*ir.Program) ([]Kernel, error) {
+	if batch, ok := d.(BatchCompiler); ok && len(programs) > 0 {
+		return batch.CompileAll(programs)
+	}
+	var kernels []Kernel
+	for _, p := range programs {
+		k, err := d.Compile(p)
+		if err != nil {
+			return nil, errors.Join(err, CloseAll(kernels))
+		}
+		kernels = append(kernels, k)
+	}
+	return kernels, nil
+}
+
+// CloseAll closes every kernel.
+func CloseAll(kernels []Kernel) (err error) {
+	for _, k := range kernels {
+		err = errors.Join(err, k.Close())
+	}
+	return err
+}
+
+// Screener is a Device that cannot run everything.
+type Screener interface {
+	// Refusal says why the device cannot give p's exact results, or is nil if it can.
+	Refusal(p *ir.Program) error
+}
+
+// Refusal asks d, if it is a Screener.
+func Refusal(d Device, p *ir.Program) error {
+	if s, ok := d.(Screener); ok {
+		return s.Refusal(p)
+	}
+	return nil
 }
