@@ -122,14 +122,12 @@ func (o *checkOptions) plan(names []string, notes io.Writer) (jobs []audit.Job, 
 		return nil, nil, errors.New("--samples must be at least 1")
 	case o.hasMaxULP && !(o.maxULP >= 0):
 		return nil, nil, fmt.Errorf("--max-ulp must be 0 or more, not %v", o.maxULP)
-	case len(names) == 0:
-		names = funcs.Names()
 	}
-	for _, name := range names {
-		f, err := findFunction(name)
-		if err != nil {
-			return nil, nil, err
-		}
+	functions, err := findFunctions(names)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, f := range functions {
 		for _, t := range types {
 			job := audit.Job{Func: f, Type: t, Inputs: judge.Exhaustive{Ranges: ranges}}
 			if o.hasMaxULP {
@@ -151,14 +149,23 @@ func (o *checkOptions) plan(names []string, notes io.Writer) (jobs []audit.Job, 
 	return jobs, tiers, nil
 }
 
-func findFunction(name string) (*funcs.Func, error) {
-	if f, ok := funcs.Lookup(name); ok {
-		return f, nil
+// findFunctions returns the named functions, or all if none is named.
+func findFunctions(names []string) ([]*funcs.Func, error) {
+	if len(names) == 0 {
+		return funcs.All(), nil
 	}
-	if closest, ok := expr.Closest(name, funcs.Names()); ok {
-		return nil, fmt.Errorf("unknown function %q; did you mean %s?", name, closest)
+	functions := make([]*funcs.Func, len(names))
+	for i, name := range names {
+		var ok bool
+		if functions[i], ok = funcs.Lookup(name); ok {
+			continue
+		}
+		if closest, ok := expr.Closest(name, funcs.Names()); ok {
+			return nil, fmt.Errorf("unknown function %q; did you mean %s?", name, closest)
+		}
+		return nil, fmt.Errorf("unknown function %q: docs/accuracy.md lists them", name)
 	}
-	return nil, fmt.Errorf("unknown function %q: docs/accuracy.md lists them", name)
+	return functions, nil
 }
 
 // parseChoices reads the values of a flag that also takes "all".

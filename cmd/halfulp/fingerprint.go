@@ -1,0 +1,69 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/halfulp/halfulp/internal/device/drivers"
+	"github.com/halfulp/halfulp/internal/fingerprint"
+	"github.com/halfulp/halfulp/internal/funcs"
+)
+
+func init() { commands = append(commands, fingerprintCommand) }
+
+func fingerprintCommand() *cobra.Command {
+	var deviceName string
+	var verbose bool
+	cmd := &cobra.Command{
+		Use:   "fingerprint [FUNCTION]...",
+		Short: "Hash the Default and High results that a device computes",
+		Long: `Hash the Default and High results that a device computes, for every type and for
+every function or those named. The hash is the same on every device and platform.
+To see which function differs, compare the output of --verbose.`,
+		Example: `  halfulp fingerprint
+  diff <(halfulp fingerprint --verbose) <(halfulp fingerprint --verbose --device cuda:0)`,
+		ValidArgs: funcs.Names(),
+		RunE: func(cmd *cobra.Command, names []string) (err error) {
+			functions, err := findFunctions(names)
+			if err != nil {
+				return err
+			}
+			d, err := drivers.Open(deviceName)
+			if err != nil {
+				return err
+			}
+			defer func() { err = errors.Join(err, d.Close()) }()
+			entries, err := fingerprint.Compute(cmd.Context(), d, functions)
+			if err != nil {
+				return err
+			}
+			text, refusal := fingerprintText(entries, verbose)
+			_, err = fmt.Fprint(cmd.OutOrStdout(), text)
+			return errors.Join(refusal, err)
+		},
+	}
+	cmd.Flags().StringVar(&deviceName, "device", "cpu", "where to run: "+drivers.Forms())
+	cmd.Flags().BoolVarP(&verbose, "verbose", "v", false, "list a hash for each function, type and tier first")
+	return cmd
+}
+
+// fingerprintText returns what there is to print, even beside an error.
+func fingerprintText(entries []fingerprint.Entry, verbose bool) (string, error) {
+	var text strings.Builder
+	for _, e := range entries {
+		if e.Refusal != nil {
+			e.Hash = "refused: " + oneLine(e.Refusal.Error())
+		}
+		if verbose {
+			fmt.Fprintf(&text, "%-24v %s\n", e, e.Hash)
+		}
+	}
+	total, err := fingerprint.Total(entries)
+	if err == nil {
+		fmt.Fprintln(&text, total)
+	}
+	return text.String(), err
+}

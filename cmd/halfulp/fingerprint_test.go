@@ -1,0 +1,38 @@
+package main
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/halfulp/halfulp"
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/fingerprint"
+	"github.com/halfulp/halfulp/internal/funcs"
+)
+
+func TestFingerprintIsThePackages(t *testing.T) {
+	if got, want := invoke(t, "", "fingerprint"), (outcome{stdout: halfulp.Fingerprint() + "\n"}); got != want {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+func TestVerboseFingerprint(t *testing.T) {
+	got := invoke(t, "", "fingerprint", "--verbose", "exp")
+	if strings.Count(got.stdout, "\n") != 9 || !strings.HasPrefix(got.stdout, "exp f16 default ") || !strings.HasSuffix(got.stdout, invoke(t, "", "fingerprint", "exp").stdout) {
+		t.Errorf("got %+v", got)
+	}
+	wantRefusal(t, "did you mean exp?", "fingerprint", "expp")
+	wantRefusal(t, "tpu", "fingerprint", "--device", "tpu")
+}
+
+func TestARefusalLeavesTheRestListed(t *testing.T) {
+	f := funcs.All()[0]
+	entries := []fingerprint.Entry{{Func: f, Type: dtype.F64, Refusal: errors.New("no f64")}, {Func: f, Type: dtype.F32, Hash: "0123"}}
+	if text, err := fingerprintText(entries, true); err == nil || !strings.Contains(text, "refused: no f64\n") || !strings.HasSuffix(text, " 0123\n") {
+		t.Errorf("got %q, %v", text, err)
+	}
+	if text, err := fingerprintText(entries, false); err == nil || text != "" {
+		t.Errorf("got %q, %v", text, err)
+	}
+}

@@ -1,0 +1,29 @@
+package halfulp
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"github.com/halfulp/halfulp/internal/fingerprint"
+	"github.com/halfulp/halfulp/internal/funcs"
+)
+
+// Fingerprint returns a hash of the Default and High results of every function and type,
+// computed on this CPU from fixed inputs. It is the same on every machine, and changes
+// between releases when some result does or functions are added. Programs that must agree
+// bit for bit can compare it when they start. The first call compiles every function.
+func Fingerprint() string { return hostFingerprint() }
+
+var hostFingerprint = sync.OnceValue(func() string {
+	d, err := host()
+	if err != nil {
+		panic(fmt.Errorf("halfulp: %w", err))
+	}
+	entries, err := fingerprint.Compute(context.Background(), d, funcs.All())
+	total, refusal := fingerprint.Total(entries)
+	if err != nil || refusal != nil { // the CPU runs every program
+		panic(fmt.Sprint("halfulp: ", err, refusal))
+	}
+	return total
+})

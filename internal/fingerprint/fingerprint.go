@@ -1,0 +1,137 @@
+// Package fingerprint hashes the Default and High results of every function and type on
+// fixed inputs. Two devices or builds with one fingerprint gave the same bits.
+package fingerprint
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/halfulp/halfulp/internal/device"
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/funcs"
+	"github.com/halfulp/halfulp/internal/ir"
+)
+
+// Entry is the part of a fingerprint for one function, type and tier.
+type Entry struct {
+	Func *funcs.Func
+	Type dtype.Type
+	Tier funcs.Tier
+	Hash string
+	// Refusal says why the device cannot compute the entry, which then has no hash.
+	Refusal error
+}
+
+func (e Entry) String() string { return fmt.Sprintf("%s %v %v", e.Func.Name, e.Type, e.Tier) }
+
+// Total returns the fingerprint, or an error if any entry was refused.
+func Total(entries []Entry) (string, error) {
+	var text []byte
+	var refused []Entry
+	for _, e := range entries {
+		if e.Refusal != nil {
+			refused = append(refused, e)
+		}
+		text = fmt.Appendln(text, e, e.Hash)
+	}
+	if len(refused) > 0 {
+		return "", fmt.Errorf("%d of %d functions, types and tiers were refused, the first being %v: %w",
+			len(refused), len(entries), refused[0], refused[0].Refusal)
+	}
+	sum := sha256.Sum256(text)
+	return hex.EncodeToString(sum[:16]), nil
+}
+
+// task is a program, and the entries that it serves.
+type task struct {
+	program *ir.Program
+	entries []int
+}
+
+// batchSize repays a slow compiler's start, and still lets an interruption through.
+const batchSize = 40
+
+// Compute runs the functions on d.
+func Compute(ctx context.Context, d device.Device, functions []*funcs.Func) ([]Entry, error) {
+	entries, tasks := plan(d, functions)
+	for batch := range slices.Chunk(tasks, batchSize) {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		if err := runBatch(d, batch, entries); err != nil {
+			return nil, err
+		}
+	}
+	return entries, nil
+}
+
+func plan(d device.Device, functions []*funcs.Func) (entries []Entry, tasks []task) {
+	for _, f := range functions {
+		for _, t := range dtype.Floats {
+			var previous *ir.Program
+			for _, tier := range []funcs.Tier{funcs.Default, funcs.High} {
+				p := f.Program(t, tier)
+				entry := Entry{Func: f, Type: t, Tier: tier, Refusal: device.Refusal(d, p)}
+				if entry.Refusal == nil {
+					if previous == nil || !slices.Equal(p.Nodes, previous.Nodes) || !slices.Equal(p.Results, previous.Results) {
+						tasks = append(tasks, task{program: p})
+					}
+					last := &tasks[len(tasks)-1]
+					last.entries, previous = append(last.entries, len(entries)), p
+				}
+				entries = append(entries, entry)
+			}
+		}
+	}
+	return entries, tasks
+}
+
+func runBatch(d device.Device, batch []task, entries []Entry) (err error) {
+	programs := make([]*ir.Program, len(batch))
+	for i, t := range batch {
+		programs[i] = t.program
+	}
+	kernels, err := device.CompileAll(d, programs)
+	if err != nil {
+		return fmt.Errorf("compiling from %v on: %w", entries[batch[0].entries[0]], err)
+	}
+	defer func() { err = errors.Join(err, device.CloseAll(kernels)) }()
+	for i, t := range batch {
+		hash, err := hashResults(t.program, kernels[i])
+		if err != nil {
+			return fmt.Errorf("running %v: %w", entries[t.entries[0]], err)
+		}
+		for _, e := range t.entries {
+			entries[e].Hash = hash
+		}
+	}
+	return nil
+}
+
+func hashResults(p *ir.Program, k device.Kernel) (string, error) {
+	args := inputs(p)
+	results := make([]dtype.Slice, len(p.Results))
+	for i, id := range p.Results {
+		results[i] = dtype.Make(p.TypeOf(id), args[0].Len)
+	}
+	if err := k.Run(results, args); err != nil {
+		return "", err
+	}
+	encoded := make([]byte, 0, 8*len(results)*args[0].Len)
+	for _, r := range results {
+		for i := range r.Len {
+			bits := r.Bits(i)
+			if r.Type.IsNaN(bits) {
+				bits = r.Type.Mask()
+			}
+			encoded = binary.LittleEndian.AppendUint64(encoded, bits)
+		}
+	}
+	sum := sha256.Sum256(encoded)
+	return hex.EncodeToString(sum[:8]), nil
+}

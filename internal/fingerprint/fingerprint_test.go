@@ -1,0 +1,145 @@
+package fingerprint
+
+import (
+	"bytes"
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/halfulp/halfulp/internal/device"
+	"github.com/halfulp/halfulp/internal/device/cpu"
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/funcs"
+	"github.com/halfulp/halfulp/internal/ir"
+	"github.com/halfulp/halfulp/internal/ir/irtest"
+)
+
+func open(t *testing.T, isa string) device.Device {
+	t.Helper()
+	d, err := cpu.Open(isa)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return d
+}
+
+func compute(t *testing.T, d device.Device, functions []*funcs.Func) []Entry {
+	t.Helper()
+	entries, err := Compute(t.Context(), d, functions)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return entries
+}
+
+func TestEveryInstructionSetAgrees(t *testing.T) {
+	want := compute(t, open(t, cpu.Portable), funcs.All())
+	if len(want) != 2*len(dtype.Floats)*len(funcs.All()) {
+		t.Fatalf("%d entries", len(want))
+	}
+	for _, isa := range slices.DeleteFunc(cpu.ISAs(), func(isa string) bool { return isa == cpu.Portable }) {
+		for i, got := range compute(t, open(t, isa), funcs.All()) {
+			if got.Hash == "" || got != want[i] {
+				t.Errorf("%v differs on %s", got, isa)
+			}
+		}
+	}
+}
+
+// faulty tampers with results, and refuses 64-bit programs if asked to.
+type faulty struct {
+	device.Device
+	tamper func(dtype.Slice)
+	no64   bool
+}
+
+func (f faulty) Refusal(p *ir.Program) error {
+	if f.no64 && p.Uses(dtype.F64) {
+		return errors.New("no f64")
+	}
+	return nil
+}
+
+func (f faulty) Compile(p *ir.Program) (device.Kernel, error) {
+	k, err := f.Device.Compile(p)
+	return faultyKernel{k, f.tamper}, err
+}
+
+type faultyKernel struct {
+	device.Kernel
+	tamper func(dtype.Slice)
+}
+
+func (k faultyKernel) Run(results, args []dtype.Slice) error {
+	err := k.Kernel.Run(results, args)
+	k.tamper(results[0])
+	return err
+}
+
+func TestWhatChangesIt(t *testing.T) {
+	log, _ := funcs.Lookup("log")
+	total := func(tamper func(dtype.Slice), no64 bool) (string, error) {
+		return Total(compute(t, faulty{open(t, ""), tamper, no64}, []*funcs.Func{log}))
+	}
+	flipSigns := func(of func(dtype.Type, uint64) bool) func(dtype.Slice) {
+		return func(s dtype.Slice) {
+			for i := range s.Len {
+				if of(s.Type, s.Bits(i)) {
+					s.SetBits(i, s.Bits(i)^s.Type.SignBit())
+				}
+			}
+		}
+	}
+	honest, _ := total(func(dtype.Slice) {}, false)
+	if got, _ := total(flipSigns(dtype.Type.IsNaN), false); got != honest || len(got) != 32 {
+		t.Errorf("the sign of NaN changes %s to %s", honest, got)
+	}
+	if got, _ := total(flipSigns(func(t dtype.Type, bits uint64) bool { return t == dtype.BF16 && bits == 0 }), false); got == honest {
+		t.Error("the sign of zero in one type changes nothing")
+	}
+	if _, err := total(func(dtype.Slice) {}, true); err == nil || !strings.Contains(err.Error(), "5 of 8") {
+		t.Errorf("a device without f64 gives %v", err)
+	}
+}
+
+// detours lists, for each detour, its condition and those of the detours around it.
+func detours(b ir.Block, around []ir.ID) (chains [][]ir.ID) {
+	for _, step := range b {
+		if step.Detour != nil {
+			chain := append(slices.Clone(around), step.Node)
+			chains = append(append(chains, chain), detours(step.Detour.Body, chain)...)
+		}
+	}
+	return chains
+}
+
+func taken(p *ir.Program, chain []ir.ID) bool {
+	args := inputs(p)
+	conditions := irtest.Reference(&ir.Program{Params: p.Params, Nodes: p.Nodes[:slices.Max(chain)+1], Results: chain}, args[0].Len, args)
+	lanes := conditions[0].Bytes()
+	for _, c := range conditions[1:] {
+		for i, holds := range c.Bytes() {
+			lanes[i] &= holds
+		}
+	}
+	return bytes.Contains(lanes, []byte{1})
+}
+
+// In the 16-bit types some rare paths have no input at all, but they are those of F32 and F64.
+func TestInputsReachTheRarePaths(t *testing.T) {
+	for _, f := range funcs.All() {
+		for _, typ := range []dtype.Type{dtype.F32, dtype.F64} {
+			for _, tier := range []funcs.Tier{funcs.Default, funcs.High} {
+				p := f.Program(typ, tier)
+				for _, chain := range detours(p.Schedule(), nil) {
+					// f32 High holds an f64 algorithm, with detours for numbers that no F32 is.
+					borrowed := typ == dtype.F32 && tier == funcs.High && (len(chain) > 1 || f.Algorithm(typ, tier) != "f32 high" && p.TypeOf(p.Nodes[chain[0]].Args[0]).Size() == 8)
+					if !borrowed && !taken(p, chain) {
+						t.Errorf("%s %v %v: no input takes the detour at %v", f.Name, typ, tier, chain)
+					}
+				}
+			}
+		}
+	}
+}
