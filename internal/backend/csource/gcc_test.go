@@ -1,0 +1,128 @@
+//go:build linux && (amd64 || arm64)
+
+package csource_test
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ebitengine/purego"
+
+	"github.com/halfulp/halfulp/internal/backend/csource"
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/ir"
+	"github.com/halfulp/halfulp/internal/ir/irtest"
+	"github.com/halfulp/halfulp/internal/testenv"
+)
+
+var strictC99 = []string{"-std=c99", "-pedantic", "-Wall", "-Werror", "-O2", "-march=native"}
+
+// library is compiled C, loaded into the test.
+type library uintptr
+
+func build(t *testing.T, source string, flags ...string) library {
+	t.Helper()
+	if _, err := exec.LookPath("gcc"); err != nil {
+		testenv.Missing(t, "gcc", err)
+	}
+	path := filepath.Join(t.TempDir(), "module")
+	if err := os.WriteFile(path+".c", []byte(source), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if out, err := exec.Command("gcc", slices.Concat(flags, []string{"-shared", "-fPIC", "-o", path, path + ".c", "-lm"})...).CombinedOutput(); err != nil {
+		t.Fatalf("gcc: %v\n%.3000s", err, out)
+	}
+	handle, err := purego.Dlopen(path, purego.RTLD_NOW)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = purego.Dlclose(handle) })
+	return library(handle)
+}
+
+// callable prints k's entry for run, which passes any number of operands in one array.
+func callable(k csource.Kernel) string {
+	args := []string{"a[0]"}
+	for range k.Program.Results {
+		args = append(args, fmt.Sprintf("(void *)a[%d]", len(args)))
+	}
+	for _, param := range k.Program.Params {
+		arg := fmt.Sprintf("a[%d]", len(args))
+		if !param.Uniform {
+			arg = "(void *)" + arg
+		}
+		args = append(args, arg)
+	}
+	return fmt.Sprintf("void call_%s(unsigned long long *a) { %[1]s(%s); }\n", k.Name, strings.Join(args, ", "))
+}
+
+func (l library) run(k csource.Kernel, results, args []dtype.Slice) {
+	var pins runtime.Pinner
+	defer pins.Unpin()
+	words := []uint64{uint64(results[0].Len)}
+	for i, s := range slices.Concat(results, args) {
+		pins.Pin(s.Data)
+		if i >= len(results) && k.Program.Params[i-len(results)].Uniform {
+			words = append(words, s.Bits(0))
+		} else {
+			words = append(words, uint64(uintptr(s.Data)))
+		}
+	}
+	var entry func(*uint64)
+	purego.RegisterLibFunc(&entry, uintptr(l), "call_"+k.Name)
+	entry(&words[0])
+}
+
+func compile(t *testing.T, o csource.Options, flags []string, kernels ...csource.Kernel) library {
+	t.Helper()
+	source, err := csource.Module(csource.C, o, kernels...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, k := range kernels {
+		source += callable(k)
+	}
+	return build(t, source, flags...)
+}
+
+func agree(t *testing.T, o csource.Options, flags []string, n int, programs map[string]*ir.Program) {
+	t.Helper()
+	names := slices.Sorted(maps.Keys(programs))
+	var kernels []csource.Kernel
+	for i, name := range names {
+		kernels = append(kernels, csource.Kernel{Name: fmt.Sprint("halfulp_k", i), Program: programs[name]})
+	}
+	l := compile(t, o, flags, kernels...)
+	for i, k := range kernels {
+		t.Run(names[i], func(t *testing.T) {
+			run := func(results, args []dtype.Slice) error { l.run(k, results, args); return nil }
+			irtest.Agree(t, k.Program, run, n, uint64(i), dtype.Make)
+		})
+	}
+}
+
+// Generated programs compare values with themselves, which -Wall would point out.
+var generated = append(slices.Clone(strictC99), "-Wno-tautological-compare")
+
+func TestPrimitives(t *testing.T) {
+	agree(t, csource.Options{}, generated, 2000, irtest.Primitives())
+}
+
+func randomPrograms(first, count uint64) map[string]*ir.Program {
+	programs := map[string]*ir.Program{}
+	for seed := first; seed < first+count; seed++ {
+		programs[fmt.Sprint("seed", seed)] = irtest.Random(seed, 200)
+	}
+	return programs
+}
+
+func TestRandomPrograms(t *testing.T) {
+	agree(t, csource.Options{}, generated, 2000, randomPrograms(0, 12))
+}
