@@ -9,6 +9,7 @@ import (
 	"github.com/halfulp/halfulp/internal/device"
 	"github.com/halfulp/halfulp/internal/device/cpu"
 	"github.com/halfulp/halfulp/internal/device/cuda"
+	"github.com/halfulp/halfulp/internal/device/opencl"
 )
 
 // driver is a back end and the way to its devices.
@@ -23,6 +24,7 @@ type driver struct {
 var drivers = []driver{
 	{name: "cpu", open: func(int) (device.Device, error) { return opened(cpu.Open("")) }},
 	{name: "cuda", count: cuda.Count, open: func(i int) (device.Device, error) { return opened(cuda.Open(i)) }},
+	{name: "opencl", count: opencl.Count, open: func(i int) (device.Device, error) { return opened(opencl.Open(i)) }},
 }
 
 // opened keeps a nil pointer from becoming an interface that is not nil.

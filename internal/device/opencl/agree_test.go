@@ -1,0 +1,106 @@
+package opencl
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"slices"
+	"testing"
+
+	"github.com/halfulp/halfulp/internal/device"
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/funcs"
+	"github.com/halfulp/halfulp/internal/ir"
+	"github.com/halfulp/halfulp/internal/ir/irtest"
+	"github.com/halfulp/halfulp/internal/ir/passes"
+)
+
+var seeds = flag.Uint64("seeds", 4, "number of random programs")
+
+// agree builds programs unoptimised, so that every operation reaches the device.
+func agree(t *testing.T, d *Device, programs map[string]*ir.Program) {
+	var names []string
+	var accepted []*ir.Program
+	for _, name := range slices.Sorted(maps.Keys(programs)) {
+		if err := d.screen(programs[name]); err != nil {
+			t.Run(name, func(t *testing.T) { t.Skip(err) })
+			continue
+		}
+		names, accepted = append(names, name), append(accepted, programs[name])
+	}
+	kernels, err := d.build(accepted)
+	must(t, err)
+	for i, k := range kernels {
+		t.Run(names[i], func(t *testing.T) { irtest.Agree(t, accepted[i], k.Run, 10_007, 1, dtype.Make) })
+	}
+}
+
+func TestPrimitivesAgree(t *testing.T) {
+	onEachDevice(t, func(t *testing.T, d *Device) { agree(t, d, irtest.Primitives()) })
+}
+
+func TestRandomProgramsAgree(t *testing.T) {
+	programs := map[string]*ir.Program{}
+	for seed := range *seeds {
+		programs[fmt.Sprint(seed)] = irtest.Random(seed, 100)
+	}
+	onEachDevice(t, func(t *testing.T, d *Device) { agree(t, d, programs) })
+}
+
+func function(t *testing.T, name string, typ dtype.Type) *ir.Program {
+	t.Helper()
+	f, ok := funcs.Lookup(name)
+	if !ok {
+		t.Fatal("no function ", name)
+	}
+	return f.Program(typ, funcs.Default)
+}
+
+func TestFunctionsAgree(t *testing.T) {
+	programs := map[string]*ir.Program{
+		"exp.f32":  passes.Optimize(function(t, "exp", dtype.F32)),
+		"sin.f64":  passes.Optimize(function(t, "sin", dtype.F64)),
+		"log.bf16": passes.Optimize(function(t, "log", dtype.BF16)),
+	}
+	onEachDevice(t, func(t *testing.T, d *Device) { agree(t, d, programs) })
+}
+
+// An integer pow in the place of the real one would give 1.
+func TestHalfPow(t *testing.T) {
+	p := function(t, "pow", dtype.F16)
+	onEachDevice(t, func(t *testing.T, d *Device) {
+		k, err := d.Compile(p)
+		if refusal := device.Refusal(d, p); refusal != nil {
+			wantError(t, err, refusal.Error())
+			t.Skip(refusal)
+		}
+		must(t, err)
+		half := func(bits uint16) dtype.Slice { return dtype.Wrap(dtype.F16, []uint16{bits}) }
+		result := half(0)
+		must(t, k.Run([]dtype.Slice{result}, []dtype.Slice{half(0x3e00), half(0x4100)}))
+		if got := result.Bits(0); got != 0x4183 {
+			t.Errorf("pow(1.5, 2.5) = %#x, want 0x4183", got)
+		}
+	})
+}
+
+func TestRunFromManyGoroutinesInPieces(t *testing.T) {
+	onEachDevice(t, func(t *testing.T, d *Device) {
+		p := step()
+		k, err := d.Compile(p)
+		must(t, err)
+		inPlace := func(results, args []dtype.Slice) error {
+			copy(results[0].Bytes(), args[0].Bytes())
+			return k.Run(results, []dtype.Slice{results[0], args[1]})
+		}
+		const pieceLen = pieceBytes / 8
+		for caller := range maxStages + 2 {
+			t.Run(fmt.Sprint(caller), func(t *testing.T) {
+				t.Parallel()
+				for _, n := range []int{0, 1, groupSize + 1, pieceLen - 1 + caller*groupSize/2, 100} {
+					irtest.Agree(t, p, inPlace, n, uint64(caller), dtype.Make)
+				}
+			})
+		}
+	})
+}

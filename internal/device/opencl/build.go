@@ -1,0 +1,111 @@
+package opencl
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"unsafe"
+
+	"github.com/halfulp/halfulp/internal/backend/csource"
+	"github.com/halfulp/halfulp/internal/device"
+	"github.com/halfulp/halfulp/internal/device/foreign"
+	"github.com/halfulp/halfulp/internal/ir"
+	"github.com/halfulp/halfulp/internal/ir/passes"
+)
+
+// groupSize is the same for every launch, since PoCL compiles a kernel anew for each size.
+const groupSize = 64
+
+// Compile optimises and compiles p, which must be well formed.
+func (d *Device) Compile(p *ir.Program) (device.Kernel, error) {
+	kernels, err := d.CompileAll([]*ir.Program{p})
+	if err != nil {
+		return nil, err
+	}
+	return kernels[0], nil
+}
+
+// CompileAll is Compile for many programs, which share one start of the compiler.
+func (d *Device) CompileAll(programs []*ir.Program) (kernels []device.Kernel, err error) {
+	optimised := make([]*ir.Program, len(programs))
+	for i, p := range programs {
+		optimised[i] = passes.Optimize(p)
+		if err := d.screen(optimised[i]); err != nil {
+			return nil, err
+		}
+	}
+	err = d.use(func() error {
+		built, err := d.build(optimised)
+		for _, k := range built {
+			kernels = append(kernels, k)
+		}
+		return err
+	})
+	return kernels, err
+}
+
+// build compiles programs as they stand.
+func (d *Device) build(programs []*ir.Program) (kernels []*Kernel, err error) {
+	if len(programs) == 0 {
+		return nil, nil
+	}
+	sources := make([]csource.Kernel, len(programs))
+	for i, p := range programs {
+		sources[i] = csource.Kernel{Name: fmt.Sprint("halfulp_k", i), Program: p}
+	}
+	text, err := csource.Module(csource.OpenCL, d.workarounds, sources...)
+	if err != nil {
+		return nil, err
+	}
+	foreign.KeepSignals(func() { kernels, err = d.buildModule(text, sources) })
+	if err != nil {
+		return nil, errors.Join(err, releaseAll(kernels))
+	}
+	return kernels, nil
+}
+
+// buildModule returns the kernels that it made, even beside an error.
+func (d *Device) buildModule(text string, sources []csource.Kernel) (kernels []*Kernel, err error) {
+	lines := [...]*byte{foreign.CString(text)}
+	module, err := d.cl.create(createProgram, d.context, 1, uintptr(unsafe.Pointer(&lines)), 0)
+	if err != nil {
+		return nil, err
+	}
+	// The driver keeps a module for as long as any of its kernels.
+	defer func() { err = errors.Join(err, d.cl.call(releaseProgram, module)) }()
+	const callback, userData = 0, 0
+	err = d.cl.call(buildProgram, module, 1, uintptr(unsafe.Pointer(&d.device)),
+		uintptr(unsafe.Pointer(foreign.CString(d.buildOptions))), callback, userData)
+	if err != nil {
+		if log, _ := d.cl.text(getBuildInfo, module, d.device, programBuildLog); log != "" {
+			err = fmt.Errorf("%w (%s)", err, firstComplaint(log))
+		}
+		return nil, err
+	}
+	for _, source := range sources {
+		handle, err := d.cl.create(createKernel, module, uintptr(unsafe.Pointer(foreign.CString(source.Name))))
+		if err != nil {
+			return kernels, err
+		}
+		k := &Kernel{device: d, program: source.Program, handle: handle}
+		d.kernels.Store(k, nil)
+		kernels = append(kernels, k)
+		limit, err := d.cl.number(getWorkGroupInfo, handle, d.device, kernelWorkGroupSize)
+		if err != nil {
+			return kernels, err
+		}
+		k.groupSize = int(max(1, min(groupSize, limit)))
+	}
+	return kernels, nil
+}
+
+// firstComplaint picks one line of a compiler's log.
+func firstComplaint(log string) string {
+	lines := strings.Split(log, "\n")
+	for _, line := range lines {
+		if strings.Contains(strings.ToLower(line), "error") {
+			return strings.TrimSpace(line)
+		}
+	}
+	return strings.TrimSpace(lines[0])
+}

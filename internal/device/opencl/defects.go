@@ -1,0 +1,120 @@
+package opencl
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/ir"
+	"github.com/halfulp/halfulp/internal/ir/passes"
+)
+
+// operation is an ir.Op with the types of its first operand and of its result.
+type operation struct {
+	op       ir.Op
+	from, to dtype.Type
+}
+
+// fault is the way in which an operation goes wrong.
+type fault uint8
+
+const (
+	sound     fault = iota
+	inexact         // on ordinary numbers
+	flushes         // only at the ends of the range
+	contracts       // a product, when a sum uses it
+)
+
+// defect is what the probe found, and no workaround cures.
+type defect struct {
+	operation
+	fault fault
+}
+
+// String completes "the device …".
+func (d defect) String() string {
+	switch {
+	case d.fault == flushes:
+		return fmt.Sprintf("loses %v subnormals", d.narrowerFloat())
+	case d.fault == contracts:
+		return fmt.Sprintf("fuses %v products with sums", d.from)
+	case d.op == ir.OpConvert:
+		return fmt.Sprintf("converts %v to %v inexactly", d.from, d.to)
+	}
+	return fmt.Sprintf("has an inexact %v %v", d.from, d.op)
+}
+
+func (o operation) narrowerFloat() dtype.Type {
+	if o.to.IsFloat() && o.to.Size() <= o.from.Size() {
+		return o.to
+	}
+	return o.from
+}
+
+func (d defect) affects(used map[operation]bool) bool {
+	if d.fault == contracts {
+		return used[d.operation] && (used[operation{ir.OpAdd, d.from, d.to}] || used[operation{ir.OpSub, d.from, d.to}])
+	}
+	if d.op == ir.OpConvert && d.fault == flushes && used[operation{d.op, d.to, d.from}] {
+		return true // the way back is not probed
+	}
+	return used[d.operation]
+}
+
+// Refusal says why the device cannot give p's exact results, or is nil if it can.
+func (d *Device) Refusal(p *ir.Program) error {
+	if d.hasF64 && len(d.defects) == 0 {
+		return nil
+	}
+	return d.screen(passes.Optimize(p))
+}
+
+// screen is Refusal for a program that is already optimised.
+func (d *Device) screen(p *ir.Program) error {
+	if !d.hasF64 && p.Uses(dtype.F64) {
+		return fmt.Errorf("%s has no f64", d.name)
+	}
+	used := map[operation]bool{}
+	for _, n := range p.Nodes {
+		if n.Op.Arity() > 0 {
+			used[operation{n.Op, p.TypeOf(n.Args[0]), n.Type}] = true
+		}
+	}
+	for _, defect := range d.defects {
+		if defect.affects(used) {
+			return fmt.Errorf("%s %v", d.name, defect)
+		}
+	}
+	return nil
+}
+
+// abilities sums up the probe.
+func (d *Device) abilities() string {
+	var lacks []string
+	if !d.hasF64 {
+		lacks = append(lacks, "has no f64")
+	}
+	for _, defect := range d.defects {
+		if text := defect.String(); !slices.Contains(lacks, text) {
+			lacks = append(lacks, text)
+		}
+	}
+	summary := "runs every function"
+	if len(lacks) > 0 {
+		summary = "refuses some functions, since it " + strings.Join(lacks, ", ")
+	}
+	var emulated []string
+	for name, on := range map[string]bool{
+		"fma": d.workarounds.EmulateFMA32, "div": d.workarounds.EmulateDivide32, "sqrt": d.workarounds.EmulateSqrt32,
+	} {
+		if on {
+			emulated = append(emulated, name)
+		}
+	}
+	if len(emulated) > 0 {
+		slices.Sort(emulated)
+		summary += "; emulates f32 " + strings.Join(emulated, ", ")
+	}
+	return summary
+}

@@ -1,0 +1,133 @@
+// Package opencl runs programs on any OpenCL 1.2 device, through the system's ICD loader.
+// A device's claims about its arithmetic are not trusted: it is probed when it is opened.
+package opencl
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"unsafe"
+
+	"github.com/halfulp/halfulp/internal/backend/csource"
+	"github.com/halfulp/halfulp/internal/device/foreign"
+)
+
+var errDeviceClosed = errors.New("the device is closed")
+
+// Device is an open OpenCL device. It is safe for concurrent use.
+type Device struct {
+	identity
+	cl             api
+	name, hardware string
+	hasF64         bool
+	buildOptions   string
+	workarounds    csource.Options
+	defects        []defect
+
+	// inUse is held for reading by all work, and for writing to close the device.
+	inUse   sync.RWMutex
+	context uintptr // 0 once closed
+	// kernels has the open *Kernel as its keys.
+	kernels sync.Map
+	// stages holds those that are idle. Taking one is taking a turn.
+	stages chan *stage
+}
+
+// Open opens and probes a device. The index counts through the devices of all platforms.
+func Open(index int) (*Device, error) {
+	name := fmt.Sprint("opencl:", index)
+	s, err := loadSystem()
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	if index < 0 || index >= len(s.devices) {
+		return nil, fmt.Errorf("%s: no such device: the last is opencl:%d", name, len(s.devices)-1)
+	}
+	return open(s.cl, s.devices[index], name)
+}
+
+func open(cl api, id identity, name string) (*Device, error) {
+	d := &Device{identity: id, cl: cl, name: name, stages: make(chan *stage, maxStages)}
+	for range maxStages {
+		d.stages <- &stage{}
+	}
+	var err error
+	foreign.KeepSignals(func() {
+		if err = d.identify(); err == nil {
+			err = d.start()
+		}
+	})
+	if err != nil {
+		return nil, errors.Join(d.named(err), d.Close())
+	}
+	return d, nil
+}
+
+func (d *Device) identify() error {
+	platform, err1 := d.cl.text(getPlatformInfo, d.platform, platformName)
+	model, err2 := d.cl.text(getDeviceInfo, d.device, deviceName)
+	version, err3 := d.cl.text(getDeviceInfo, d.device, driverVersion)
+	extensions, err4 := d.cl.text(getDeviceInfo, d.device, deviceExtensions)
+	claims, err5 := d.cl.number(getDeviceInfo, d.device, deviceSingleFPConfig)
+	d.hardware = fmt.Sprintf("%s, through %s %s", model, platform, version)
+	d.hasF64 = slices.Contains(strings.Fields(extensions), "cl_khr_fp64")
+	d.buildOptions = "-w" // some compilers count their warnings on standard error
+	if claims&correctlyRoundedDivideSqrt != 0 {
+		d.buildOptions += " -cl-fp32-correctly-rounded-divide-sqrt"
+	}
+	return errors.Join(err1, err2, err3, err4, err5)
+}
+
+func (d *Device) start() (err error) {
+	properties := [...]uintptr{contextPlatform, d.platform, 0}
+	const callback, userData = 0, 0
+	d.context, err = d.cl.create(createContext, uintptr(unsafe.Pointer(&properties)),
+		1, uintptr(unsafe.Pointer(&d.device)), callback, userData)
+	if err != nil {
+		return err
+	}
+	return d.probe()
+}
+
+// Name is the device's name on a command line.
+func (d *Device) Name() string { return d.name }
+
+// Description names the hardware and its driver, and says what the probe found.
+func (d *Device) Description() string { return d.hardware + "; " + d.abilities() }
+
+func (d *Device) named(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", d.name, err)
+}
+
+// use calls f, unless the device is closed, and keeps it open meanwhile.
+func (d *Device) use(f func() error) error {
+	d.inUse.RLock()
+	defer d.inUse.RUnlock()
+	if d.context == 0 {
+		return d.named(errDeviceClosed)
+	}
+	return d.named(f())
+}
+
+// Close waits for the work in progress, and releases everything, open kernels too.
+func (d *Device) Close() (err error) {
+	d.inUse.Lock()
+	defer d.inUse.Unlock()
+	if d.context == 0 {
+		return nil
+	}
+	for range maxStages {
+		err = errors.Join(err, (<-d.stages).release(d.cl))
+	}
+	for k := range d.kernels.Range {
+		err = errors.Join(err, k.(*Kernel).release())
+	}
+	err = errors.Join(err, d.cl.call(releaseContext, d.context))
+	d.context = 0
+	return d.named(err)
+}

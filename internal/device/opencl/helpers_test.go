@@ -1,0 +1,51 @@
+package opencl
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/ir"
+	"github.com/halfulp/halfulp/internal/testenv"
+)
+
+func needSystem(t *testing.T) system {
+	t.Helper()
+	s, err := loadSystem()
+	if err != nil {
+		testenv.Missing(t, "opencl", err)
+	}
+	return s
+}
+
+func onEachDevice(t *testing.T, test func(t *testing.T, d *Device)) {
+	for index := range needSystem(t).devices {
+		d, err := Open(index)
+		must(t, err)
+		t.Run(d.Name(), func(t *testing.T) {
+			t.Cleanup(func() { must(t, d.Close()) })
+			test(t, d)
+		})
+	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func wantError(t *testing.T, err error, text string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), text) || strings.Contains(err.Error(), "\n") {
+		t.Errorf("got error %v, want one line with %q", err, text)
+	}
+}
+
+// step runs on every device, and changes its element, so that computing one twice in place shows.
+func step() *ir.Program {
+	b := ir.NewBuilder()
+	x, offset := b.Param(dtype.I32), b.Declare(ir.Param{Type: dtype.I32, Uniform: true})
+	return b.Finish(ir.Add(ir.Mul(x, 3), offset))
+}
