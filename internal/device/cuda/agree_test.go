@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/halfulp/halfulp/internal/backend/ptx"
+	"github.com/halfulp/halfulp/internal/device/gpu"
 	"github.com/halfulp/halfulp/internal/dtype"
 	"github.com/halfulp/halfulp/internal/ir"
 	"github.com/halfulp/halfulp/internal/ir/irtest"
@@ -24,7 +25,7 @@ func TestPrimitivesAgree(t *testing.T) {
 			t.Parallel()
 			k := load(t, d, p, ptx.Options{})
 			irtest.Agree(t, p, k.Run, 50_021, 1, dtype.Make)
-			irtest.Agree(t, p, resident(t, k, 1), 10_007, 2, dtype.Make)
+			irtest.Agree(t, p, resident(t, d, k, 1), 10_007, 2, dtype.Make)
 		})
 	}
 }
@@ -108,10 +109,10 @@ func TestRunFromManyGoroutinesInPieces(t *testing.T) {
 		copy(results[0].Bytes(), args[0].Bytes())
 		return k.Run(results, results)
 	}
-	for caller := range 2 * maxStages {
+	for caller := range 2 * gpu.MaxStages {
 		t.Run(fmt.Sprint(caller), func(t *testing.T) {
 			t.Parallel()
-			for _, n := range []int{0, 1, stageBytes/16 - 1, stageBytes / 16, stageBytes/8 + caller} {
+			for _, n := range []int{0, 1, gpu.StageBytes/16 - 1, gpu.StageBytes / 16, gpu.StageBytes/8 + caller} {
 				irtest.Agree(t, p, inPlace, n, uint64(caller), dtype.Make)
 			}
 		})

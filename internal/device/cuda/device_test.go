@@ -2,19 +2,23 @@ package cuda
 
 import (
 	"errors"
-	"slices"
 	"sync"
 	"testing"
 
 	"github.com/halfulp/halfulp/internal/backend/ptx"
+	"github.com/halfulp/halfulp/internal/device/gpu"
 	"github.com/halfulp/halfulp/internal/dtype"
 	"github.com/halfulp/halfulp/internal/ir/irtest"
 )
 
-func TestEveryEntryHasASymbol(t *testing.T) {
-	if i := slices.Index(symbols[:], ""); i >= 0 {
-		t.Errorf("entry %d has no symbol", i)
-	}
+func TestBindNamesWhatIsMissing(t *testing.T) {
+	_, err := bind(func(symbol string) (uintptr, error) {
+		if symbol == "cuLaunchKernel" {
+			return 0, errors.ErrUnsupported
+		}
+		return 1, nil
+	})
+	wantError(t, err, "the NVIDIA driver lacks cuLaunchKernel")
 }
 
 func TestOpenSaysWhatIsMissing(t *testing.T) {
@@ -45,19 +49,17 @@ func TestOutOfMemoryLeavesTheDeviceUsable(t *testing.T) {
 
 func TestRejectedTextNamesTheCallAndTheReason(t *testing.T) {
 	d := open(t)
-	before := len(d.owned)
+	before := d.Held()
 	loadText := func(text string) error {
-		return d.use(func() error {
-			_, _, err := d.loadModule(".version 7.0\n.target sm_75\n.address_size 64\n"+text, ptx.Entry)
-			return err
-		})
+		_, err := d.LoadModule([]byte(".version 7.0\n.target sm_75\n.address_size 64\n"+text), gpu.Entry{Name: ptx.Entry})
+		return err
 	}
 	err := loadText("nonsense")
 	wantError(t, err, "cuModuleLoadDataEx: ")
 	wantError(t, err, "nonsense")
 	wantError(t, loadText(".visible .entry other() { ret; }"), "cuModuleGetFunction: ")
-	if len(d.owned) != before {
-		t.Errorf("%d resources are held, want %d", len(d.owned), before)
+	if d.Held() != before {
+		t.Errorf("%d resources are held, want %d", d.Held(), before)
 	}
 }
 
@@ -77,7 +79,7 @@ func TestCloseReleasesEverything(t *testing.T) {
 	for range 50 {
 		after = cycle()
 	}
-	if after+stageBytes*8 < before {
+	if after+gpu.StageBytes*8 < before {
 		t.Errorf("free memory fell from %d to %d bytes", before, after)
 	}
 }
@@ -86,7 +88,7 @@ func TestCloseDuringRuns(t *testing.T) {
 	d := open(t)
 	k := load(t, d, step(dtype.F32), ptx.Options{})
 	var started, finished sync.WaitGroup
-	for range 2 * maxStages {
+	for range 2 * gpu.MaxStages {
 		started.Add(1)
 		finished.Go(func() {
 			x := []dtype.Slice{dtype.Make(dtype.F32, 1<<16)}
@@ -134,13 +136,13 @@ func TestMisuseIsAnError(t *testing.T) {
 func TestTimeReportsWorkAndItsFailure(t *testing.T) {
 	d := open(t)
 	x, y := alloc(t, d, dtype.F32, 1<<20), alloc(t, d, dtype.F32, 1<<20)
-	before := len(d.owned)
+	before := d.Held()
 	if elapsed, err := d.Time(func() error { return d.Copy(y, x) }); err != nil || elapsed <= 0 {
 		t.Errorf("a copy took %v (%v)", elapsed, err)
 	}
 	_, err := d.Time(func() error { return d.Copy(x, x) })
 	wantError(t, err, "overlap")
-	if len(d.owned) != before {
-		t.Errorf("%d resources are held, want %d", len(d.owned), before)
+	if d.Held() != before {
+		t.Errorf("%d resources are held, want %d", d.Held(), before)
 	}
 }

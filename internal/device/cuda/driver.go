@@ -3,162 +3,116 @@ package cuda
 import (
 	"errors"
 	"fmt"
-	"strings"
+	"math"
+	"runtime"
 	"sync"
 	"unsafe"
+
+	"github.com/halfulp/halfulp/internal/device/foreign"
+	"github.com/halfulp/halfulp/internal/device/gpu"
 )
-
-// entry is a function of the driver. All take integers and pointers, and return a status.
-type entry int
-
-const (
-	initialize entry = iota
-	getErrorName
-	getErrorString
-	deviceGetCount
-	deviceGet
-	deviceGetName
-	deviceGetAttribute
-	primaryContextRetain
-	primaryContextRelease
-	contextPush
-	contextPop
-	moduleLoad
-	moduleGetFunction
-	moduleUnload
-	launchKernel
-	memGetInfo
-	memAlloc
-	memFree
-	memAllocHost
-	memFreeHost
-	copyToDevice
-	copyToHost
-	copyOnDevice
-	streamCreate
-	streamSynchronize
-	streamDestroy
-	eventCreate
-	eventRecord
-	eventSynchronize
-	eventElapsedTime
-	eventDestroy
-
-	entryCount
-)
-
-// symbols holds the only mention of the driver's names. All exist since CUDA 11.0.
-var symbols = [entryCount]string{
-	initialize:            "cuInit",
-	getErrorName:          "cuGetErrorName",
-	getErrorString:        "cuGetErrorString",
-	deviceGetCount:        "cuDeviceGetCount",
-	deviceGet:             "cuDeviceGet",
-	deviceGetName:         "cuDeviceGetName",
-	deviceGetAttribute:    "cuDeviceGetAttribute",
-	primaryContextRetain:  "cuDevicePrimaryCtxRetain",
-	primaryContextRelease: "cuDevicePrimaryCtxRelease_v2",
-	contextPush:           "cuCtxPushCurrent_v2",
-	contextPop:            "cuCtxPopCurrent_v2",
-	moduleLoad:            "cuModuleLoadDataEx",
-	moduleGetFunction:     "cuModuleGetFunction",
-	moduleUnload:          "cuModuleUnload",
-	launchKernel:          "cuLaunchKernel",
-	memGetInfo:            "cuMemGetInfo_v2",
-	memAlloc:              "cuMemAlloc_v2",
-	memFree:               "cuMemFree_v2",
-	memAllocHost:          "cuMemAllocHost_v2",
-	memFreeHost:           "cuMemFreeHost",
-	copyToDevice:          "cuMemcpyHtoDAsync_v2",
-	copyToHost:            "cuMemcpyDtoHAsync_v2",
-	copyOnDevice:          "cuMemcpyDtoDAsync_v2",
-	streamCreate:          "cuStreamCreate",
-	streamSynchronize:     "cuStreamSynchronize",
-	streamDestroy:         "cuStreamDestroy_v2",
-	eventCreate:           "cuEventCreate",
-	eventRecord:           "cuEventRecord",
-	eventSynchronize:      "cuEventSynchronize",
-	eventElapsedTime:      "cuEventElapsedTime",
-	eventDestroy:          "cuEventDestroy_v2",
-}
 
 // Values of the driver's enumerations.
 const (
-	statusOutOfMemory     = 2
-	statusNoDevice        = 100
-	attributeMajor        = 75
-	attributeMinor        = 76
-	streamNonBlocking     = 1
-	optionErrorLog        = 5
-	optionErrorLogMaxSize = 6
+	attributeMajor = 75
+	attributeMinor = 76
 )
 
-// ErrOutOfMemory matches, under errors.Is, the error of a call that ran out of memory.
-// The device stays usable.
-var ErrOutOfMemory = errors.New("out of device memory")
-
-// callError is a failed call of the driver.
-type callError struct {
-	call, meaning string
-	status        uint32
-}
-
-func (e *callError) Error() string { return e.call + ": " + e.meaning }
-
-func (e *callError) Is(target error) bool {
-	return target == ErrOutOfMemory && e.status == statusOutOfMemory
-}
-
 type driver struct {
-	symbols   *[entryCount]string
-	addresses [entryCount]uintptr
+	gpu.API
+	initialize, deviceGetCount, deviceGet, deviceGetName, deviceGetAttribute gpu.Function
+	primaryContextRetain, primaryContextRelease, contextPush, contextPop     gpu.Function
 }
 
 // loadDriver never unloads the library, which runs threads of its own.
 var loadDriver = sync.OnceValues(func() (*driver, error) {
-	find, err := openLibrary()
+	name := "libcuda.so.1"
+	if runtime.GOOS == "windows" {
+		name = "nvcuda.dll"
+	}
+	library, err := foreign.Open(name)
+	if err != nil {
+		return nil, fmt.Errorf("the NVIDIA driver is missing (%w)", err)
+	}
+	d, err := bind(library.Find)
 	if err != nil {
 		return nil, err
 	}
-	d := &driver{symbols: &symbols}
-	for e, symbol := range d.symbols {
-		if d.addresses[e], err = find(symbol); err != nil {
-			return nil, fmt.Errorf("the NVIDIA driver lacks %s: one for CUDA 11.0 or later is needed", symbol)
-		}
-	}
-	if err := d.call(initialize, 0); err != nil {
-		if failed, ok := errors.AsType[*callError](err); ok && failed.status == statusNoDevice {
-			return nil, fmt.Errorf("the NVIDIA driver finds no GPU (%w)", err)
-		}
+	switch err := d.initialize.Call(0); {
+	case errors.Is(err, gpu.ErrNoDevice):
+		return nil, fmt.Errorf("the NVIDIA driver finds no GPU (%w)", err)
+	case err != nil:
 		return nil, fmt.Errorf("the NVIDIA driver does not start (%w)", err)
 	}
 	return d, nil
 })
 
-// call keeps a pointer alive and in place if it is converted in the list of arguments.
-//
-//go:uintptrescapes
-func (d *driver) call(e entry, args ...uintptr) error {
-	status := invoke(d.addresses[e], args...)
-	if status == 0 {
-		return nil
+// bind holds the only mention of the driver's names. All exist since CUDA 11.0.
+func bind(find func(symbol string) (uintptr, error)) (*driver, error) {
+	b := gpu.Binder{Find: find}
+	getErrorName, getErrorString := b.Address("cuGetErrorName"), b.Address("cuGetErrorString")
+	b.Explain = func(status uint32) string {
+		var name, text *byte
+		foreign.Call(getErrorName, uintptr(status), uintptr(unsafe.Pointer(&name)))
+		foreign.Call(getErrorString, uintptr(status), uintptr(unsafe.Pointer(&text)))
+		if name == nil || text == nil {
+			return fmt.Sprint("error ", status)
+		}
+		return foreign.GoString(text) + ", " + foreign.GoString(name)
 	}
-	var name, text *byte
-	invoke(d.addresses[getErrorName], uintptr(status), uintptr(unsafe.Pointer(&name)))
-	invoke(d.addresses[getErrorString], uintptr(status), uintptr(unsafe.Pointer(&text)))
-	meaning := fmt.Sprint("error ", status)
-	if name != nil && text != nil {
-		meaning = goString(text) + ", " + goString(name)
+	d := &driver{
+		initialize:            b.Bind("cuInit"),
+		deviceGetCount:        b.Bind("cuDeviceGetCount"),
+		deviceGet:             b.Bind("cuDeviceGet"),
+		deviceGetName:         b.Bind("cuDeviceGetName"),
+		deviceGetAttribute:    b.Bind("cuDeviceGetAttribute"),
+		primaryContextRetain:  b.Bind("cuDevicePrimaryCtxRetain"),
+		primaryContextRelease: b.Bind("cuDevicePrimaryCtxRelease_v2"),
+		contextPush:           b.Bind("cuCtxPushCurrent_v2"),
+		contextPop:            b.Bind("cuCtxPopCurrent_v2"),
+		API: gpu.API{
+			ModuleLoad:        b.Bind("cuModuleLoadDataEx"),
+			ModuleGetFunction: b.Bind("cuModuleGetFunction"),
+			ModuleUnload:      b.Bind("cuModuleUnload"),
+			LaunchKernel:      b.Bind("cuLaunchKernel"),
+			MemGetInfo:        b.Bind("cuMemGetInfo_v2"),
+			MemAlloc:          b.Bind("cuMemAlloc_v2"),
+			MemFree:           b.Bind("cuMemFree_v2"),
+			MemAllocHost:      b.Bind("cuMemHostAlloc"),
+			MemFreeHost:       b.Bind("cuMemFreeHost"),
+			CopyToDevice:      b.Bind("cuMemcpyHtoDAsync_v2"),
+			CopyToHost:        b.Bind("cuMemcpyDtoHAsync_v2"),
+			CopyOnDevice:      b.Bind("cuMemcpyDtoDAsync_v2"),
+			StreamCreate:      b.Bind("cuStreamCreate"),
+			StreamSynchronize: b.Bind("cuStreamSynchronize"),
+			StreamDestroy:     b.Bind("cuStreamDestroy_v2"),
+			EventCreate:       b.Bind("cuEventCreate"),
+			EventRecord:       b.Bind("cuEventRecord"),
+			EventSynchronize:  b.Bind("cuEventSynchronize"),
+			EventElapsedTime:  b.Bind("cuEventElapsedTime"),
+			EventDestroy:      b.Bind("cuEventDestroy_v2"),
+			EndOfExtra:        0,
+			MaxGridThreads:    math.MaxUint64,
+		},
 	}
-	return &callError{strings.TrimSuffix(d.symbols[e], "_v2"), meaning, status}
+	if len(b.Missing) > 0 {
+		return nil, fmt.Errorf("the NVIDIA driver lacks %s: one for CUDA 11.0 or later is needed", b.Missing[0])
+	}
+	return d, nil
 }
 
-func goString(p *byte) string {
-	n := 0
-	for *(*byte)(unsafe.Add(unsafe.Pointer(p), n)) != 0 {
-		n++
-	}
-	return string(unsafe.Slice(p, n))
+// primaryContext is the context of a GPU that everything in the process shares.
+type primaryContext struct {
+	*driver
+	device, handle uintptr
 }
 
-func cString(s string) *byte { return &append([]byte(s), 0)[0] }
+// Enter returns nothing to restore, as the driver keeps a stack of contexts.
+func (c *primaryContext) Enter() (uintptr, error) { return 0, c.contextPush.Call(c.handle) }
+
+func (c *primaryContext) Leave(uintptr) error {
+	var popped uintptr
+	return c.contextPop.Call(uintptr(unsafe.Pointer(&popped)))
+}
+
+func (c *primaryContext) Release() error { return c.primaryContextRelease.Call(c.device) }

@@ -15,7 +15,9 @@ import (
 // fenced is a slice in the middle of an allocation that is otherwise full of sentinels.
 type fenced struct {
 	Slice
-	whole Slice
+	whole  Slice
+	device *Device
+	offset int
 }
 
 const (
@@ -29,23 +31,23 @@ func fence(t *testing.T, d *Device, content dtype.Slice, offset int) fenced {
 	copy(host.Bytes(), bytes.Repeat([]byte{sentinel}, len(host.Bytes())))
 	copy(host.Sub(lo, host.Len).Bytes(), content.Bytes())
 	whole := upload(t, d, host)
-	return fenced{whole.Sub(lo, lo+content.Len), whole}
+	return fenced{whole.Sub(lo, lo+content.Len), whole, d, lo}
 }
 
 // read fetches the content into dst, and checks the sentinels.
 func (f fenced) read(t *testing.T, dst dtype.Slice) {
 	host := download(t, f.device, f.whole)
 	copy(dst.Bytes(), host.Sub(f.offset, host.Len).Bytes())
-	for _, side := range []dtype.Slice{host.Sub(0, f.offset), host.Sub(f.offset+f.len, host.Len)} {
+	for _, side := range []dtype.Slice{host.Sub(0, f.offset), host.Sub(f.offset+f.Len(), host.Len)} {
 		if bytes.Count(side.Bytes(), []byte{sentinel}) != len(side.Bytes()) {
-			t.Errorf("a launch on %d elements at offset %d wrote outside them", f.len, f.offset-fenceLen)
+			t.Errorf("a launch on %d elements at offset %d wrote outside them", f.Len(), f.offset-fenceLen)
 		}
 	}
 }
 
 // resident runs k through Launch. Its operands start offsets elements past an aligned
 // address: results at the first offset given, and arguments at the last.
-func resident(t *testing.T, k *Kernel, offsets ...int) func(results, args []dtype.Slice) error {
+func resident(t *testing.T, d *Device, k *Kernel, offsets ...int) func(results, args []dtype.Slice) error {
 	return func(results, args []dtype.Slice) error {
 		var (
 			fences  []fenced
@@ -53,14 +55,14 @@ func resident(t *testing.T, k *Kernel, offsets ...int) func(results, args []dtyp
 			inputs  []Arg
 		)
 		for _, r := range results {
-			f := fence(t, k.device, r, offsets[0])
+			f := fence(t, d, r, offsets[0])
 			fences, outputs = append(fences, f), append(outputs, f.Slice)
 		}
 		for i, arg := range args {
-			if k.program.Params[i].Uniform {
-				inputs = append(inputs, Scalar{arg.Type, arg.Bits(0)})
+			if k.Entry().Program.Params[i].Uniform {
+				inputs = append(inputs, Scalar{Type: arg.Type, Bits: arg.Bits(0)})
 			} else {
-				inputs = append(inputs, fence(t, k.device, arg, offsets[len(offsets)-1]).Slice)
+				inputs = append(inputs, fence(t, d, arg, offsets[len(offsets)-1]).Slice)
 			}
 		}
 		err := k.Launch(outputs, inputs...)
@@ -78,9 +80,10 @@ func TestLengthsOffsetsAndAliasing(t *testing.T) {
 			t.Run(fmt.Sprint(typ, "x", vectors), func(t *testing.T) {
 				p := step(typ)
 				k := load(t, d, p, ptx.Options{Vectors: vectors})
-				for _, n := range []int{0, 1, 3, 17, k.blockLen - 1, k.blockLen, k.blockLen + 1, 5*k.blockLen + 131} {
+				blockLen := k.Entry().BlockLen
+				for _, n := range []int{0, 1, 3, 17, blockLen - 1, blockLen, blockLen + 1, 5*blockLen + 131} {
 					for _, offsets := range [][]int{{0, 0}, {1, 0}, {0, 1}, {3, 3}, {2, 4}, {8, 16}} {
-						irtest.Agree(t, p, resident(t, k, offsets...), n, 4, dtype.Make)
+						irtest.Agree(t, p, resident(t, d, k, offsets...), n, 4, dtype.Make)
 						irtest.Agree(t, p, func(results, args []dtype.Slice) error {
 							f := fence(t, d, args[0], offsets[0])
 							defer f.read(t, results[0])
@@ -97,7 +100,7 @@ func TestLaunchWithUniformsAndSeveralResults(t *testing.T) {
 	d := open(t)
 	for seed := range uint64(6) {
 		p := irtest.Random(seed, 30)
-		irtest.Agree(t, p, resident(t, load(t, d, p, ptx.Options{}), int(seed/3)), 3001, seed, dtype.Make)
+		irtest.Agree(t, p, resident(t, d, load(t, d, p, ptx.Options{}), int(seed/3)), 3001, seed, dtype.Make)
 	}
 }
 

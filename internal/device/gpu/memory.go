@@ -1,4 +1,4 @@
-package cuda
+package gpu
 
 import (
 	"errors"
@@ -27,7 +27,7 @@ func (s Slice) Len() int { return s.len }
 // Sub returns elements lo up to, but not including, hi.
 func (s Slice) Sub(lo, hi int) Slice {
 	if lo < 0 || hi < lo || hi > s.len {
-		panic(fmt.Sprintf("cuda: elements %d to %d are not in a slice of %d", lo, hi, s.len))
+		panic(fmt.Sprintf("gpu: elements %d to %d are not in a slice of %d", lo, hi, s.len))
 	}
 	s.offset, s.len = s.offset+lo, hi-lo
 	return s
@@ -38,7 +38,7 @@ func (s Slice) Free() error {
 	if s.device == nil {
 		return nil
 	}
-	return s.device.retire(s.memory)
+	return s.device.retire(s.memory, &s.memory.released)
 }
 
 func (s Slice) address() uintptr { return s.memory.handle + uintptr(s.offset*s.typ.Size()) }
@@ -67,16 +67,16 @@ func (d *Device) Alloc(t dtype.Type, n int) (Slice, error) {
 
 func (d *Device) allocate(bytes int) (*resource, error) {
 	var address uintptr
-	if err := d.call(memAlloc, uintptr(unsafe.Pointer(&address)), uintptr(bytes)); err != nil {
+	if err := d.api.MemAlloc.Call(uintptr(unsafe.Pointer(&address)), uintptr(bytes)); err != nil {
 		return nil, fmt.Errorf("allocating %d bytes: %w", bytes, err)
 	}
-	return d.own(address, memFree), nil
+	return d.own(address, &d.api.MemFree), nil
 }
 
 // Memory returns the bytes that are free on the GPU, and those that it has in all.
 func (d *Device) Memory() (free, total uint64, err error) {
 	err = d.use(func() error {
-		return d.call(memGetInfo, uintptr(unsafe.Pointer(&free)), uintptr(unsafe.Pointer(&total)))
+		return d.api.MemGetInfo.Call(uintptr(unsafe.Pointer(&free)), uintptr(unsafe.Pointer(&total)))
 	})
 	return free, total, err
 }
@@ -97,14 +97,14 @@ func (d *Device) check(s Slice, t dtype.Type, n int) error {
 // Upload copies src to dst after the queued work, and waits.
 func (d *Device) Upload(dst Slice, src dtype.Slice) error {
 	return d.transfer(dst, src, func() error {
-		return d.call(copyToDevice, dst.address(), uintptr(src.Data), dst.size(), d.queue)
+		return d.api.CopyToDevice.Call(dst.address(), uintptr(src.Data), dst.size(), d.queue)
 	})
 }
 
 // Download copies src to dst after the queued work, and waits.
 func (d *Device) Download(dst dtype.Slice, src Slice) error {
 	return d.transfer(src, dst, func() error {
-		return d.call(copyToHost, uintptr(dst.Data), src.address(), src.size(), d.queue)
+		return d.api.CopyToHost.Call(uintptr(dst.Data), src.address(), src.size(), d.queue)
 	})
 }
 
@@ -119,7 +119,7 @@ func (d *Device) transfer(resident Slice, host dtype.Slice, start func() error) 
 		if err := start(); err != nil {
 			return err
 		}
-		return d.call(streamSynchronize, d.queue)
+		return d.api.StreamSynchronize.Call(d.queue)
 	})
 }
 
@@ -134,6 +134,6 @@ func (d *Device) Copy(dst, src Slice) error {
 		if dst.overlaps(src) {
 			return errors.New("the slices of a copy overlap")
 		}
-		return d.call(copyOnDevice, dst.address(), src.address(), src.size(), d.queue)
+		return d.api.CopyOnDevice.Call(dst.address(), src.address(), src.size(), d.queue)
 	})
 }

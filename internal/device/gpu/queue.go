@@ -1,4 +1,4 @@
-package cuda
+package gpu
 
 import (
 	"errors"
@@ -25,7 +25,7 @@ func (Scalar) isArg() {}
 // Launch queues the computation of results from args, all of one length.
 // A result may be one of the arguments, but may not overlap one in part.
 func (k *Kernel) Launch(results []Slice, args ...Arg) error {
-	p, d := k.program, k.device
+	p, d := k.entry.Program, k.device
 	if len(results) != len(p.Results) || len(args) != len(p.Params) {
 		return d.named(fmt.Errorf("the kernel has %d results and %d arguments, not %d and %d",
 			len(p.Results), len(p.Params), len(results), len(args)))
@@ -80,7 +80,7 @@ func (d *Device) encode(arg Arg, param ir.Param, n int, results []Slice) (uint64
 
 // Synchronize waits for the queued work, and reports its failure.
 func (d *Device) Synchronize() error {
-	return d.use(func() error { return d.call(streamSynchronize, d.queue) })
+	return d.use(func() error { return d.api.StreamSynchronize.Call(d.queue) })
 }
 
 // Time returns how long the GPU takes, by its own clock, over what work queues.
@@ -89,7 +89,7 @@ func (d *Device) Time(work func() error) (elapsed time.Duration, err error) {
 	defer func() {
 		for _, event := range [...]*resource{start, stop} {
 			if event != nil {
-				err = errors.Join(err, d.retire(event))
+				err = errors.Join(err, d.retire(event, &event.released))
 			}
 		}
 	}()
@@ -104,10 +104,10 @@ func (d *Device) Time(work func() error) (elapsed time.Duration, err error) {
 	}
 	var milliseconds float32
 	err = d.use(func() error {
-		if err := d.call(eventSynchronize, stop.handle); err != nil {
+		if err := d.api.EventSynchronize.Call(stop.handle); err != nil {
 			return err
 		}
-		return d.call(eventElapsedTime, uintptr(unsafe.Pointer(&milliseconds)), start.handle, stop.handle)
+		return d.api.EventElapsedTime.Call(uintptr(unsafe.Pointer(&milliseconds)), start.handle, stop.handle)
 	})
 	return time.Duration(float64(milliseconds) * float64(time.Millisecond)), err
 }
@@ -116,11 +116,11 @@ func (d *Device) Time(work func() error) (elapsed time.Duration, err error) {
 func (d *Device) mark() (event *resource, err error) {
 	err = d.use(func() error {
 		var handle uintptr
-		if err := d.call(eventCreate, uintptr(unsafe.Pointer(&handle)), 0); err != nil {
+		if err := d.api.EventCreate.Call(uintptr(unsafe.Pointer(&handle)), 0); err != nil {
 			return err
 		}
-		event = d.own(handle, eventDestroy)
-		return d.call(eventRecord, handle, d.queue)
+		event = d.own(handle, &d.api.EventDestroy)
+		return d.api.EventRecord.Call(handle, d.queue)
 	})
 	return event, err
 }

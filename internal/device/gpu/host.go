@@ -1,4 +1,4 @@
-package cuda
+package gpu
 
 import (
 	"errors"
@@ -9,9 +9,10 @@ import (
 )
 
 const (
-	// maxStages bounds the memory that concurrent calls of Run can hold.
-	maxStages  = 16
-	stageBytes = 4 << 20
+	// MaxStages bounds the memory that concurrent calls of Run can hold.
+	MaxStages = 16
+	// StageBytes is the most that one piece of a Run sends and fetches together.
+	StageBytes = 4 << 20
 	// A piece's operands are laid out for a multiple of this many elements, to keep them aligned.
 	pieceUnit = 256
 )
@@ -29,16 +30,16 @@ func (d *Device) newStage() (*stage, error) {
 	if err != nil {
 		return nil, err
 	}
-	memory, err := d.allocate(stageBytes)
+	memory, err := d.allocate(StageBytes)
 	if err != nil {
 		return nil, errors.Join(err, d.disown(stream))
 	}
 	var host *byte
-	if err := d.call(memAllocHost, uintptr(unsafe.Pointer(&host)), stageBytes); err != nil {
+	if err := d.api.MemAllocHost.Call(uintptr(unsafe.Pointer(&host)), StageBytes, 0); err != nil {
 		return nil, errors.Join(err, d.disown(stream), d.disown(memory))
 	}
-	d.own(uintptr(unsafe.Pointer(host)), memFreeHost)
-	return &stage{stream.handle, memory.handle, unsafe.Slice(host, stageBytes)}, nil
+	d.own(uintptr(unsafe.Pointer(host)), &d.api.MemFreeHost)
+	return &stage{stream.handle, memory.handle, unsafe.Slice(host, StageBytes)}, nil
 }
 
 // takeStage waits for a turn, and returns an idle stage, or nil if a new one is due.
@@ -63,7 +64,7 @@ func (d *Device) putStage(s *stage) {
 // Run computes results from args, all in host memory. It sends them through the
 // device in pieces, so their size does not depend on the device's memory.
 func (k *Kernel) Run(results, args []dtype.Slice) error {
-	n, err := device.CheckOperands(k.program, results, args)
+	n, err := device.CheckOperands(k.entry.Program, results, args)
 	if err != nil {
 		return err
 	}
@@ -71,16 +72,16 @@ func (k *Kernel) Run(results, args []dtype.Slice) error {
 	for _, r := range results {
 		elementBytes += r.Type.Size()
 	}
-	for _, param := range k.program.Params {
+	for _, param := range k.entry.Program.Params {
 		if !param.Uniform {
 			elementBytes += param.Type.Size()
 		}
 	}
-	pieceLen := stageBytes / elementBytes / pieceUnit * pieceUnit
+	pieceLen := StageBytes / elementBytes / pieceUnit * pieceUnit
 
 	// Uniforms are read first: a result may overwrite the memory that they are in.
 	operands := make([]uint64, len(results)+len(args))
-	for i, param := range k.program.Params {
+	for i, param := range k.entry.Program.Params {
 		if param.Uniform {
 			operands[len(results)+i] = args[i].Bits(0)
 		}
@@ -104,7 +105,7 @@ func (k *Kernel) runPiece(s *stage, operands []uint64, results, args []dtype.Sli
 	room := (hi - lo + pieceUnit - 1) / pieceUnit * pieceUnit
 	end := 0
 	for i, arg := range args {
-		if !k.program.Params[i].Uniform {
+		if !k.entry.Program.Params[i].Uniform {
 			copy(s.host[end:], arg.Sub(lo, hi).Bytes())
 			operands[len(results)+i] = uint64(s.device) + uint64(end)
 			end += room * arg.Type.Size()
@@ -117,15 +118,15 @@ func (k *Kernel) runPiece(s *stage, operands []uint64, results, args []dtype.Sli
 	}
 
 	d := k.device
-	err := d.call(copyToDevice, s.device, uintptr(unsafe.Pointer(&s.host[0])), uintptr(inputBytes), s.stream)
+	err := d.api.CopyToDevice.Call(s.device, uintptr(unsafe.Pointer(&s.host[0])), uintptr(inputBytes), s.stream)
 	if err == nil {
 		err = k.enqueue(s.stream, hi-lo, operands)
 	}
 	if err == nil {
-		err = d.call(copyToHost, uintptr(unsafe.Pointer(&s.host[inputBytes])), s.device+uintptr(inputBytes), uintptr(end-inputBytes), s.stream)
+		err = d.api.CopyToHost.Call(uintptr(unsafe.Pointer(&s.host[inputBytes])), s.device+uintptr(inputBytes), uintptr(end-inputBytes), s.stream)
 	}
 	// Even after a failure, the stage must be idle before its next use.
-	if waitErr := d.call(streamSynchronize, s.stream); err == nil {
+	if waitErr := d.api.StreamSynchronize.Call(s.stream); err == nil {
 		err = waitErr
 	}
 	if err != nil {

@@ -1,0 +1,183 @@
+// Package gpu holds the memory, queue and launch code of CUDA and of HIP, whose
+// interface mirrors CUDA's. A back end supplies the driver's functions and the compiled code.
+package gpu
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"sync"
+	"unsafe"
+)
+
+var errClosed = errors.New("the device is closed")
+
+// Context directs a thread's calls to one GPU.
+type Context interface {
+	// Enter makes the GPU current on this thread, and Leave restores what was current before.
+	Enter() (previous uintptr, err error)
+	Leave(previous uintptr) error
+	// Release is called once, after all else.
+	Release() error
+}
+
+// Device is an open GPU. It is safe for concurrent use.
+//
+// Work on resident memory (Launch, Copy, Upload, Download) forms one queue, which runs
+// in order. Kernel.Run, on host memory, is independent of that queue.
+type Device struct {
+	api               *API
+	context           Context
+	name, description string
+	queue             uintptr
+
+	turns      chan struct{} // holds a token for each Run under way
+	idleStages chan *stage
+
+	// inUse is shared by calls that use resources, and held alone by those that release them.
+	inUse  sync.RWMutex
+	closed bool
+
+	ownedLock sync.Mutex
+	owned     map[*resource]struct{}
+}
+
+// resource is something that the driver holds for us until release is called on it.
+type resource struct {
+	handle   uintptr
+	release  *Function
+	shares   int    // more than one only for a module of several kernels
+	image    []byte // of a module: HIP reads it again when a kernel is first used
+	released bool
+}
+
+// Open takes over context, which is released by Close or after an error.
+func Open(api *API, context Context, name, description string) (*Device, error) {
+	d := &Device{
+		api: api, context: context, name: name, description: description,
+		turns:      make(chan struct{}, MaxStages),
+		idleStages: make(chan *stage, MaxStages),
+		owned:      map[*resource]struct{}{},
+	}
+	err := d.use(func() error {
+		queue, err := d.newStream()
+		if err == nil {
+			d.queue = queue.handle
+		}
+		return err
+	})
+	if err != nil {
+		return nil, errors.Join(err, d.Close())
+	}
+	return d, nil
+}
+
+// Name is the device's name on a command line.
+func (d *Device) Name() string { return d.name }
+
+// Description names the hardware and the way in which it is driven.
+func (d *Device) Description() string { return d.description }
+
+// Close waits for the device's work, and releases all its kernels and memory.
+func (d *Device) Close() error {
+	d.inUse.Lock()
+	defer d.inUse.Unlock()
+	if d.closed {
+		return nil
+	}
+	d.closed = true
+	// Releasing the context is not enough: others in the process may hold it too.
+	err := d.inContext(func() error {
+		first := d.api.StreamSynchronize.Call(d.queue)
+		for r := range d.owned {
+			if err := d.disown(r); first == nil {
+				first = err
+			}
+		}
+		return first
+	})
+	return d.named(errors.Join(err, d.context.Release()))
+}
+
+func (d *Device) named(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", d.name, err)
+}
+
+// use runs f, during which no resource is released. f must not call use again.
+func (d *Device) use(f func() error) error {
+	d.inUse.RLock()
+	defer d.inUse.RUnlock()
+	if d.closed {
+		return d.named(errClosed)
+	}
+	return d.named(d.inContext(f))
+}
+
+// inContext runs f on one thread, because the current context belongs to a thread.
+func (d *Device) inContext(f func() error) (err error) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	previous, err := d.context.Enter()
+	if err != nil {
+		return err
+	}
+	defer func() {
+		if leaveErr := d.context.Leave(previous); err == nil {
+			err = leaveErr
+		}
+	}()
+	return f()
+}
+
+func (d *Device) own(handle uintptr, release *Function) *resource {
+	r := &resource{handle: handle, release: release, shares: 1}
+	d.ownedLock.Lock()
+	defer d.ownedLock.Unlock()
+	d.owned[r] = struct{}{}
+	return r
+}
+
+// disown releases a resource that nothing can be using.
+func (d *Device) disown(r *resource) error {
+	d.ownedLock.Lock()
+	delete(d.owned, r)
+	d.ownedLock.Unlock()
+	r.released = true
+	return r.release.Call(r.handle)
+}
+
+// retire ends one share of a resource, and with the last releases it, once calls and queued
+// work are done with it. ended marks the share, so that retire may be repeated.
+func (d *Device) retire(r *resource, ended *bool) error {
+	d.inUse.Lock()
+	defer d.inUse.Unlock()
+	if d.closed || *ended {
+		return nil
+	}
+	return d.named(d.inContext(func() error {
+		err := d.api.StreamSynchronize.Call(d.queue)
+		*ended = true
+		if r.shares--; r.shares > 0 {
+			return err
+		}
+		return errors.Join(err, d.disown(r))
+	}))
+}
+
+// Held is the number of streams, modules, events and allocations that are not yet released.
+func (d *Device) Held() int {
+	d.ownedLock.Lock()
+	defer d.ownedLock.Unlock()
+	return len(d.owned)
+}
+
+func (d *Device) newStream() (*resource, error) {
+	var stream uintptr
+	if err := d.api.StreamCreate.Call(uintptr(unsafe.Pointer(&stream)), streamNonBlocking); err != nil {
+		return nil, err
+	}
+	return d.own(stream, &d.api.StreamDestroy), nil
+}
