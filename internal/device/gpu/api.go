@@ -2,7 +2,9 @@ package gpu
 
 import (
 	"errors"
+	"fmt"
 	"strings"
+	"unsafe"
 
 	"github.com/halfulp/halfulp/internal/device/foreign"
 )
@@ -96,4 +98,16 @@ func (b *Binder) Address(symbol string) uintptr {
 // Bind finds a function that returns a status.
 func (b *Binder) Bind(symbol string) Function {
 	return Function{strings.TrimSuffix(symbol, "_v2"), b.Address(symbol), b.Explain}
+}
+
+// Describer finds a function that returns a static string for a status.
+func (b *Binder) Describer(symbol string) func(status uint32) string {
+	address := b.Address(symbol)
+	return func(status uint32) string {
+		text := foreign.Call(address, uintptr(status))
+		if text == 0 {
+			return fmt.Sprint("error ", status)
+		}
+		return foreign.GoString(*(**byte)(unsafe.Pointer(&text))) // C's memory, which never moves
+	}
 }
