@@ -107,9 +107,10 @@ func TestLaunchWithUniformsAndSeveralResults(t *testing.T) {
 func TestMoreThanFourBillionElements(t *testing.T) {
 	// An index that wrapped at 2^32 would land elsewhere in a pattern of odd length.
 	const period = 1<<22 + 1
-	const n = 1025 * period
 	d := open(t)
-	if free, _, err := d.Memory(); err != nil || free < 3*n {
+	n := period // a constant would not build where int has 32 bits
+	n *= 1025
+	if free, _, err := d.Memory(); err != nil || free < 3*uint64(n) {
 		testenv.Missing(t, "cuda", errors.Join(fmt.Errorf("%d bytes are free, too few", free), err))
 	}
 	p := step(dtype.F16)
