@@ -88,7 +88,10 @@ func (d *Device) Close() error {
 	d.closed = true
 	// Releasing the context is not enough: others in the process may hold it too.
 	err := d.inContext(func() error {
-		first := d.api.StreamSynchronize.Call(d.queue)
+		var first error
+		if d.queue != 0 { // else Open failed, and 0 would mean the work of others
+			first = d.api.StreamSynchronize.Call(d.queue)
+		}
 		for r := range d.owned {
 			if err := d.disown(r); first == nil {
 				first = err

@@ -1,0 +1,100 @@
+package cuda
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+	"testing"
+
+	"github.com/halfulp/halfulp/internal/backend/csource"
+	"github.com/halfulp/halfulp/internal/device/foreign"
+	"github.com/halfulp/halfulp/internal/device/gpu"
+	"github.com/halfulp/halfulp/internal/device/gpu/gputest"
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/funcs"
+	"github.com/halfulp/halfulp/internal/ir"
+	"github.com/halfulp/halfulp/internal/ir/irtest"
+	"github.com/halfulp/halfulp/internal/testenv"
+)
+
+// manyBatches is fixed, so that processes can share the batches by name.
+const manyBatches = 16
+
+var everyFunction = flag.Bool("every-function", false, "compile every function with NVRTC even without a GPU")
+
+// loadNVRTC loads the file that HALFULP_NVRTC names, or else the system's.
+var loadNVRTC = sync.OnceValues(func() (*gpu.Compiler, error) {
+	names := []string{"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so"}
+	if path := os.Getenv("HALFULP_NVRTC"); path != "" {
+		names = []string{path}
+		// NVRTC asks for this by its name alone. If it will not load, a compile says so.
+		builtins, _ := filepath.Glob(filepath.Join(filepath.Dir(path), "libnvrtc-builtins.so.*"))
+		_, _ = foreign.Open(builtins...)
+	}
+	library, err := foreign.Open(names...)
+	if err != nil {
+		return nil, err
+	}
+	return gpu.NewCompiler(library, "nvrtc", "CUBIN")
+})
+
+// eachModule compiles programs in both dialects, in parallel batches.
+func eachModule(t *testing.T, sm int, programs map[string]*ir.Program, batches int,
+	test func(t *testing.T, names []string, image []byte, entries []gpu.Entry),
+) {
+	compiler, err := loadNVRTC()
+	if err != nil {
+		testenv.Missing(t, "nvrtc", err)
+	}
+	t.Logf("%d programs in each dialect, for sm_%d", len(programs), sm)
+	for _, dialect := range []csource.Dialect{csource.HIP, csource.CUDA} {
+		for i, batch := range gputest.Deal(programs, batches) {
+			t.Run(fmt.Sprintf("%v%d", dialect, i), func(t *testing.T) {
+				t.Parallel()
+				// Contraction is left on, as users will have it: the text must withstand it.
+				image, entries, err := compiler.CompileSource(dialect, batch.Programs, fmt.Sprint("--gpu-architecture=sm_", sm))
+				must(t, err)
+				test(t, batch.Names, image, entries)
+			})
+		}
+	}
+}
+
+func withPrimitives(functions []*funcs.Func) map[string]*ir.Program {
+	programs := gputest.Functions(functions, funcs.Default, funcs.High)
+	for name, p := range irtest.Primitives() {
+		programs["primitive."+name] = p
+	}
+	return programs
+}
+
+func TestSourceCompiles(t *testing.T) {
+	programs, batches := withPrimitives(gputest.Named("exp", "sin")), 1
+	if *everyFunction {
+		programs, batches = withPrimitives(funcs.All()), manyBatches
+	}
+	eachModule(t, 90, programs, batches, func(t *testing.T, _ []string, image []byte, entries []gpu.Entry) {
+		gputest.Object(t, image, entries)
+	})
+}
+
+// This is as near as HIP's text comes to being run without an AMD GPU.
+func TestSourceAgrees(t *testing.T) {
+	d := open(t)
+	programs := withPrimitives(funcs.All())
+	for seed := range uint64(16) {
+		programs[fmt.Sprint("random.", seed)] = irtest.Random(seed, 20+10*int(seed))
+	}
+	eachModule(t, d.sm, programs, manyBatches, func(t *testing.T, names []string, image []byte, entries []gpu.Entry) {
+		kernels, err := d.LoadModule(image, entries...)
+		must(t, err)
+		for i, k := range kernels {
+			t.Run(names[i], func(t *testing.T) {
+				irtest.Agree(t, k.Entry().Program, k.Run, 50_021, 9, dtype.Make)
+				must(t, k.Close()) // the module must outlive all but its last kernel
+			})
+		}
+	})
+}

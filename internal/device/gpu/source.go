@@ -1,0 +1,35 @@
+package gpu
+
+import (
+	"fmt"
+
+	"github.com/halfulp/halfulp/internal/backend/csource"
+	"github.com/halfulp/halfulp/internal/ir"
+)
+
+const (
+	// sourceThreads is a whole number of warps, and of wavefronts of either size.
+	sourceThreads = 256
+	// maxOperands is what fits, beside the length, in the 4 KiB of a kernel's parameters.
+	maxOperands = 4096/8 - 1
+)
+
+// CompileSource prints programs, as they stand, in one module of CUDA C++ or HIP, and
+// compiles it. The results are for LoadModule.
+func (c *Compiler) CompileSource(dialect csource.Dialect, programs []*ir.Program, options ...string) ([]byte, []Entry, error) {
+	kernels, entries := make([]csource.Kernel, len(programs)), make([]Entry, len(programs))
+	for i, p := range programs {
+		if operands := len(p.Params) + len(p.Results); operands > maxOperands {
+			return nil, nil, fmt.Errorf("a kernel takes at most %d inputs and results, not %d", maxOperands, operands)
+		}
+		name := fmt.Sprint("halfulp_map", i)
+		kernels[i] = csource.Kernel{Name: name, Program: p}
+		entries[i] = Entry{Name: name, Program: p, Threads: sourceThreads, BlockLen: sourceThreads}
+	}
+	text, err := csource.Module(dialect, csource.Options{}, kernels...)
+	if err != nil {
+		return nil, nil, err
+	}
+	image, err := c.Compile(text, options...)
+	return image, entries, err
+}

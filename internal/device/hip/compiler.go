@@ -1,0 +1,25 @@
+package hip
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/halfulp/halfulp/internal/backend/csource"
+	"github.com/halfulp/halfulp/internal/device/gpu"
+	"github.com/halfulp/halfulp/internal/ir"
+)
+
+var loadCompiler = sync.OnceValues(func() (*gpu.Compiler, error) {
+	library, err := openLibrary("hiprtc")
+	if err != nil {
+		return nil, fmt.Errorf("hiprtc is missing: install ROCm 6 or 7, or set ROCM_PATH (%w)", err)
+	}
+	return gpu.NewCompiler(library, "hiprtc", "Code")
+})
+
+// build compiles programs, as they stand, for an architecture such as gfx90a:xnack-.
+func build(c *gpu.Compiler, architecture string, programs []*ir.Program) ([]byte, []gpu.Entry, error) {
+	// The results' bits depend on the last three, whatever a release has for its defaults.
+	return c.CompileSource(csource.HIP, programs, "--offload-arch="+architecture, "-O3",
+		"-ffp-contract=off", "-fno-gpu-flush-denormals-to-zero", "-fhip-fp32-correctly-rounded-divide-sqrt")
+}

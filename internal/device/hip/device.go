@@ -1,0 +1,103 @@
+// Package hip runs programs on AMD GPUs, through hiprtc and the HIP runtime, without cgo.
+package hip
+
+import (
+	"fmt"
+
+	"github.com/halfulp/halfulp/internal/device"
+	"github.com/halfulp/halfulp/internal/device/foreign"
+	"github.com/halfulp/halfulp/internal/device/gpu"
+	"github.com/halfulp/halfulp/internal/ir"
+	"github.com/halfulp/halfulp/internal/ir/passes"
+)
+
+// Device is an open GPU. It is safe for concurrent use.
+type Device struct {
+	*gpu.Device
+	compiler     *gpu.Compiler
+	architecture string
+}
+
+var (
+	_ device.Device        = (*Device)(nil)
+	_ device.BatchCompiler = (*Device)(nil)
+)
+
+// Count returns the number of GPUs, or what is missing for there to be any.
+func Count() (int, error) {
+	driver, err := loadDriver()
+	if err != nil {
+		return 0, err
+	}
+	return driver.count()
+}
+
+// Open opens a GPU. Indices count from 0.
+func Open(index int) (*Device, error) { return open(loadDriver, index) }
+
+func open(load func() (*driver, error), index int) (*Device, error) {
+	name := fmt.Sprint("hip:", index)
+	fail := func(err error) (*Device, error) { return nil, fmt.Errorf("%s: %w", name, err) }
+	driver, err := load()
+	if err != nil {
+		return fail(err)
+	}
+	count, err := driver.count()
+	if err != nil {
+		return fail(err)
+	}
+	if index < 0 || index >= count {
+		return fail(fmt.Errorf("no such GPU: the HIP runtime finds %d, numbered from 0", count))
+	}
+	model, architecture, err := driver.identify(index)
+	if err != nil {
+		return fail(err)
+	}
+	compiler, err := loadCompiler()
+	if err != nil {
+		return fail(err)
+	}
+	d := &Device{compiler: compiler, architecture: architecture}
+	description := fmt.Sprintf("%s, %s, every type, HIP through hiprtc", model, architecture)
+	foreign.KeepSignals(func() { // with its first stream, the runtime compiles kernels of its own
+		d.Device, err = gpu.Open(&driver.API, selection{driver, uintptr(index)}, name, description)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return d, nil
+}
+
+// Compile optimises and compiles p, which must be well formed.
+func (d *Device) Compile(p *ir.Program) (device.Kernel, error) {
+	kernels, err := d.CompileAll([]*ir.Program{p})
+	if err != nil {
+		return nil, err
+	}
+	return kernels[0], nil
+}
+
+// CompileAll puts programs into one module, so that the compiler starts once.
+func (d *Device) CompileAll(programs []*ir.Program) ([]device.Kernel, error) {
+	if len(programs) == 0 {
+		return nil, nil
+	}
+	optimised := make([]*ir.Program, len(programs))
+	for i, p := range programs {
+		optimised[i] = passes.Optimize(p)
+	}
+	image, entries, err := build(d.compiler, d.architecture, optimised)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", d.Name(), err)
+	}
+	var loaded []*gpu.Kernel
+	foreign.KeepSignals(func() { loaded, err = d.LoadModule(image, entries...) }) // LLVM reads the image
+	if err != nil {
+		return nil, err
+	}
+	kernels := make([]device.Kernel, len(loaded))
+	for i, k := range loaded {
+		kernels[i] = k
+	}
+	return kernels, nil
+}
