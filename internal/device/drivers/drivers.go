@@ -9,6 +9,7 @@ import (
 	"github.com/halfulp/halfulp/internal/device"
 	"github.com/halfulp/halfulp/internal/device/cpu"
 	"github.com/halfulp/halfulp/internal/device/cuda"
+	"github.com/halfulp/halfulp/internal/device/hip"
 	"github.com/halfulp/halfulp/internal/device/opencl"
 )
 
@@ -24,6 +25,7 @@ type driver struct {
 var drivers = []driver{
 	{name: "cpu", open: func(int) (device.Device, error) { return opened(cpu.Open("")) }},
 	{name: "cuda", count: cuda.Count, open: func(i int) (device.Device, error) { return opened(cuda.Open(i)) }},
+	{name: "hip", count: hip.Count, open: func(i int) (device.Device, error) { return opened(hip.Open(i)) }},
 	{name: "opencl", count: opencl.Count, open: func(i int) (device.Device, error) { return opened(opencl.Open(i)) }},
 }
 
