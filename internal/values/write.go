@@ -40,6 +40,14 @@ func WriteFile(path string, a Array, notation Notation) error {
 	}))
 }
 
+// WriteString writes text to a file, whole or not at all.
+func WriteString(path, text string) error {
+	return fileError(path, replaceFile(path, func(w io.Writer) error {
+		_, err := io.WriteString(w, text)
+		return err
+	}))
+}
+
 // CheckOutput reports whether the format that path names can hold type t,
 // so that a command can refuse before it computes.
 func CheckOutput(path string, t dtype.Type) error {

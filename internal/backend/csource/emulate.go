@@ -2,7 +2,8 @@ package csource
 
 // emulations round f32 operations correctly by integer arithmetic. They ask of the device
 // only the classes of zero, Inf and NaN, and a quotient or root of normal numbers that is
-// within 8 ULP. OpenCL promises 3.
+// within 8 ULP. OpenCL promises 3. Users whose build options make that exact can define
+// HALFULP_IEEE_DIVIDE_SQRT.
 var emulations = map[string]helper{
 	"is_special": {"int", "float x", `
 return (hulp_bits_f32(x) & 0x7fffffffu) - 1 >= 0x7f7fffffu; /* zero, Inf or NaN */`},
@@ -30,6 +31,9 @@ $u32 bits = (($u32)(exponent - 1) << 23) + ((m + 1 + (m >> 2 & 1)) >> 2);
 return hulp_from_bits_f32((sign & 0x80000000u) | (exponent > 254 ? 0x7f800000u : bits));`},
 
 	"exact_div": {"float", "float a, float b", `
+#ifdef HALFULP_IEEE_DIVIDE_SQRT
+return a / b;
+#else
 if (hulp_is_special_f32(a) | hulp_is_special_f32(b)) return hulp_class_f32(a) / hulp_class_f32(b);
 int ea, eb;
 $u32 ma = hulp_unpack_f32(a, &ea), mb = hulp_unpack_f32(b, &eb);
@@ -38,9 +42,13 @@ if (ma < mb) { ma *= 2; ea--; }
 $u32 q = ($u32)(int)((float)(int)ma / (float)(int)mb * 0x1p24f), r = (ma << 24) - q * mb;
 while ((int)r < 0) { q--; r += mb; }
 while (r >= mb) { q++; r -= mb; }
-return hulp_pack_f32(hulp_bits_f32(a) ^ hulp_bits_f32(b), ea - eb + 127, 2 * q + (r != 0));`},
+return hulp_pack_f32(hulp_bits_f32(a) ^ hulp_bits_f32(b), ea - eb + 127, 2 * q + (r != 0));
+#endif`},
 
 	"exact_sqrt": {"float", "float x", `
+#ifdef HALFULP_IEEE_DIVIDE_SQRT
+return $sqrt(x);
+#else
 $u32 bits = hulp_bits_f32(x);
 if (bits > 0x80000000u) return hulp_from_bits_f32(0x7fc00000u);
 if (hulp_is_special_f32(x)) return x;
@@ -51,7 +59,8 @@ if (e % 2 == 0) { m *= 2; e--; }
 $u32 q = ($u32)(int)$sqrt((float)(int)m * 0x1p25f), r = (m << 25) - q * q;
 while ((int)r < 0) { q--; r += 2 * q + 1; }
 while (r > 2 * q) { r -= 2 * q + 1; q++; }
-return hulp_pack_f32(0, (e + 127) / 2, 2 * q + (r != 0));`},
+return hulp_pack_f32(0, (e + 127) / 2, 2 * q + (r != 0));
+#endif`},
 
 	"exact_fma": {"float", "float a, float b, float c", `
 $u32 sign = hulp_bits_f32(a) ^ hulp_bits_f32(b), c_bits = hulp_bits_f32(c);

@@ -1,0 +1,136 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/halfulp/halfulp/internal/testenv"
+)
+
+func emitted(t *testing.T, args ...string) string {
+	t.Helper()
+	got := invoke(t, "", append([]string{"emit"}, args...)...)
+	if got.status != statusOK || got.stderr != "" {
+		t.Fatalf("%q gives %+v", args, got)
+	}
+	return got.stdout
+}
+
+func TestEmitSignatures(t *testing.T) {
+	for _, tt := range []struct{ line, want string }{
+		{"exp(x) --lang c", "float halfulp_exp_f32(float in_x)"},
+		{"--lang=c pow(b,a) --type f64 --tier high", "double halfulp_pow_f64_high(double in_b, double in_a)"},
+		{"-y*pi+exp(exp)-y --lang c --name f", "float halfulp_f(float in_y, float in_exp)"},
+		{"-x --name halfulp_f --lang cuda", "void halfulp_f_kernel(unsigned long long n, float *out, const float *in_x)"},
+		{"--lang c --name f -- -h", "halfulp_f(float in_h)"},
+		{"n<θ --lang c --name f --type i32", "unsigned char halfulp_f(int in_n, int in1)"},
+		{"pi --lang hip --name f", "float halfulp_f(void)"},
+		{"exp(x) --lang opencl --type half", "ushort3 halfulp_exp_f16_v3(ushort3 in_x)"},
+		{"exp(x) --lang sycl", "halfulp_exp_f32_kernel(void *queue"},
+		{"exp(x) --lang ptx", ".entry halfulp_exp_f32_kernel("},
+	} {
+		if got := emitted(t, strings.Fields(tt.line)...); !strings.Contains(got, tt.want) {
+			t.Errorf("%s lacks %q:\n%s", tt.line, tt.want, got)
+		}
+	}
+}
+
+func TestEmitRefusals(t *testing.T) {
+	wantRefusal(t, "expression is missing", "emit", "--lang", "c")
+	wantRefusal(t, "--lang is missing", "emit", "x")
+	wantRefusal(t, "sycl or ptx", "emit", "x", "--lang", "rust")
+	wantRefusal(t, "no values", "emit", "x", "x=1", "--lang", "c")
+	wantRefusal(t, "column 1", "emit", "epx(x)", "--lang", "c")
+	wantRefusal(t, "unknown tier", "emit", "x", "--lang", "c", "--tier", "best")
+	wantRefusal(t, "cannot name", "emit", "x", "--lang", "ptx", "--name", "a-b")
+	wantRefusal(t, "needs a file name", "emit", "x", "--lang", "c", "-o", "")
+	wantRefusal(t, "missing", "emit", "x", "--lang", "c", "-o", filepath.Join(t.TempDir(), "missing", "x.c"))
+}
+
+func TestEmitReplacesAFileOnlyOnSuccess(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "f.c")
+	emitted(t, "x+1", "--lang", "c", "-o", path)
+	wantRefusal(t, "missing after +", "emit", "x+", "--lang", "c", "-o", path)
+	if got, err := os.ReadFile(path); err != nil || string(got) != emitted(t, "x+1", "--lang", "c") {
+		t.Errorf("the file holds %q, %v", got, err)
+	}
+}
+
+// runTool runs the first of some programs that is installed, on a file that holds source.
+func runTool(t *testing.T, requirement string, programs []string, file, source string, args ...string) (dir string) {
+	t.Helper()
+	installed := slices.IndexFunc(programs, func(name string) bool { _, err := exec.LookPath(name); return err == nil })
+	if installed < 0 {
+		testenv.Missing(t, requirement, exec.ErrNotFound)
+	}
+	command := exec.Command(programs[installed], append([]string{file}, args...)...)
+	command.Dir = t.TempDir()
+	if err := os.WriteFile(filepath.Join(command.Dir, file), []byte(source), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if out, err := command.CombinedOutput(); err != nil {
+		t.Fatalf("%s: %v\n%.3000s", programs[installed], err, out)
+	}
+	return command.Dir
+}
+
+// severalFiles share some helpers and tables, and not others.
+func severalFiles(t *testing.T, language string) string {
+	t.Helper()
+	return emitted(t, "pow(x, y)", "--lang", language, "--type", "f16") +
+		emitted(t, "pow(x, y)", "--lang", language, "--type", "bf16") +
+		emitted(t, "sqrt(half) / log(i) + f64(i32(n) / i32(f32(out)))", "--lang", language, "--type", "f64", "--name", "mixed") +
+		emitted(t, "sqrt(x) / y", "--lang", language)
+}
+
+func TestEmittedCRuns(t *testing.T) {
+	const main = `
+#include <stdio.h>
+typedef struct { short bits; } half;
+int main(void) { return printf("%#x %g", halfulp_pow_f16(0x3e00, 0x4100), halfulp_mixed(9, 1 / 0.0, 7.5, 2)) < 0; }
+`
+	dir := runTool(t, "gcc", []string{"gcc"}, "all.c", severalFiles(t, "c")+main,
+		"-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror", "-O2", "-o", "all.exe", "-lm")
+	if out, err := exec.Command(filepath.Join(dir, "all.exe")).Output(); err != nil || string(out) != "0x4183 3" {
+		t.Errorf("pow(1.5, 2.5) and the mixed expression give %q, %v", out, err)
+	}
+}
+
+func TestEmittedFilesCompileBesideVendorsHeaders(t *testing.T) {
+	clang := []string{"clang", "clang-15"}
+	t.Run("opencl", func(t *testing.T) {
+		const user = `
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+__kernel void user(__global half16 *x) { *x = as_half16(halfulp_pow_f16_v16(as_ushort16(*x), as_ushort16(*x))); }
+`
+		runTool(t, "clang", clang, "all.cl", severalFiles(t, "opencl")+user, "-cl-std=CL1.2", "-target", "spir64", "-Wall", "-Wno-unused-function", "-Werror", "-fsyntax-only")
+	})
+	t.Run("hip", func(t *testing.T) {
+		if _, err := os.Stat("/usr/include/hip/hip_fp16.h"); err != nil {
+			testenv.Missing(t, "hip-headers", err)
+		}
+		const user = `
+#include <hip/hip_fp16.h>
+__global__ void user(half *x) { *x = __ushort_as_half(halfulp_pow_f16(__half_as_ushort(*x), 0x4100)); }
+`
+		runTool(t, "clang", clang, "all.hip", severalFiles(t, "hip")+user, "--offload-arch=gfx90a", "--cuda-device-only", "-nogpulib", "-fsyntax-only")
+	})
+	t.Run("sycl", func(t *testing.T) {
+		if !testenv.Required("sycl") {
+			t.Skip("icpx is slow: set HALFULP_REQUIRE=sycl")
+		}
+		const user = `
+using namespace sycl;
+half user(half x) { return bit_cast<half>(halfulp_pow_f16(bit_cast<unsigned short>(x), 0x4100)); }
+`
+		runTool(t, "sycl", []string{"icpx"}, "all.cpp", severalFiles(t, "sycl")+user, "-fsycl", "-fp-model=precise", "-fsyntax-only")
+	})
+}
+
+func TestEmittedPTXAssembles(t *testing.T) {
+	runTool(t, "ptxas", []string{"ptxas"}, "f.ptx", emitted(t, "log(θ)", "--lang", "ptx"), "-O0", "-arch=sm_75")
+}
