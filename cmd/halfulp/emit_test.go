@@ -117,7 +117,7 @@ __kernel void user(__global half16 *x) { *x = as_half16(halfulp_pow_f16_v16(as_u
 #include <hip/hip_fp16.h>
 __global__ void user(half *x) { *x = __ushort_as_half(halfulp_pow_f16(__half_as_ushort(*x), 0x4100)); }
 `
-		runTool(t, "clang", clang, "all.hip", severalFiles(t, "hip")+user, "--offload-arch=gfx90a", "--cuda-device-only", "-nogpulib", "-fsyntax-only")
+		runTool(t, "clang", clang, "all.hip", severalFiles(t, "hip")+user, "--offload-arch=gfx90a", "--cuda-device-only", "--rocm-path=/usr", "-nogpulib", "-fsyntax-only")
 	})
 	t.Run("sycl", func(t *testing.T) {
 		if !testenv.Required("sycl") {
