@@ -99,12 +99,12 @@ return is_special ? a * b : quotient;`},
 }
 
 func (d Dialect) reinterpret(from, to dtype.Type) string {
-	switch {
-	case d == C:
+	switch d {
+	case C:
 		return d.held(to) + " y;\nmemcpy(&y, &x, sizeof y);\nreturn y;"
-	case d == OpenCL:
+	case OpenCL:
 		return "return as_" + d.held(to) + "(x);"
-	case d == SYCL:
+	case SYCL:
 		return "return sycl::bit_cast<" + d.held(to) + ">(x);"
 	}
 	return map[dtype.Type]string{
