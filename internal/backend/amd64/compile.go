@@ -1,14 +1,10 @@
 // Package amd64 turns programs into x86-64 machine code for AVX2 or AVX-512.
-//
-// A kernel has two loops. The hot one runs the common path on several interleaved
-// vectors and makes one test for them all. When that fails it stores nothing, and the
-// careful loop redoes those vectors one by one, taking the rare paths that each needs.
-// The careful loop also takes the vectors left over at the end.
+// Package simd describes the two loops of a kernel.
 package amd64
 
 import (
 	"github.com/halfulp/halfulp/internal/backend/regalloc"
-	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/backend/simd"
 	"github.com/halfulp/halfulp/internal/ir"
 	"github.com/halfulp/halfulp/internal/ir/passes"
 	"github.com/halfulp/halfulp/internal/native"
@@ -23,19 +19,23 @@ const (
 	AVX512            // F, DQ, BW and VL
 )
 
+// poolBias is how far into the pool its base register points, so that more
+// constants are in reach of a short displacement.
+const poolBias = 128
+
 // target holds what the two loops of a kernel share.
 type target struct {
 	isa             ISA
 	registers       regalloc.Registers
-	pool            *pool
+	pool            *simd.Pool
 	params, results int
 }
 
 func newTarget(p *ir.Program, isa ISA) *target {
-	t := &target{isa: isa, pool: &pool{width: 32, offsets: map[string]int32{}}, params: len(p.Params), results: len(p.Results)}
+	t := &target{isa: isa, pool: simd.NewPool(32, poolBias), params: len(p.Params), results: len(p.Results)}
 	vectors := 16
 	if isa == AVX512 {
-		vectors, t.pool.width = 32, 64
+		vectors, t.pool.Width = 32, 64
 		t.registers[regalloc.Mask] = []regalloc.Reg{1, 2, 3, 4, 5, 6, 7} // k0 cannot mask
 	}
 	for r := range vectors {
@@ -44,14 +44,7 @@ func newTarget(p *ir.Program, isa ISA) *target {
 	return t
 }
 
-// lanesOf is the number of elements in a vector of p's widest type. A hot loop may
-// have twice as many as the careful one, whose rare paths can be in 64 bits.
-func (t *target) lanesOf(p *ir.Program) int {
-	if p.Uses(dtype.F64) || p.Uses(dtype.I64) {
-		return t.pool.width / 8
-	}
-	return t.pool.width / 4
-}
+func (t *target) lanesOf(p *ir.Program) int { return simd.Lanes(p, t.pool.Width) }
 
 // Compile returns the code of p, which must be well formed.
 func Compile(p *ir.Program, isa ISA) native.Code {
@@ -70,7 +63,7 @@ func Compile(p *ir.Program, isa ISA) native.Code {
 
 	e.align(64)
 	e.aim(poolAddress, len(e.buf)+poolBias)
-	return native.Code{Bytes: append(e.buf, t.pool.data...), Lanes: t.lanesOf(p), Scratch: (laneSlots + slots) * t.pool.width}
+	return native.Code{Bytes: append(e.buf, t.pool.Data...), Lanes: t.lanesOf(p), Scratch: (laneSlots + slots) * t.pool.Width}
 }
 
 // hotLoop runs while whole groups remain and pass their test. It ends with regStop set.
@@ -107,15 +100,8 @@ func (t *target) usableVectors() int { return len(t.registers[regalloc.Vector]) 
 
 // interleave lowers as many copies of the common path as the registers hold.
 func (t *target) interleave(p *ir.Program) (copies int, l *lowering) {
-	const (
-		leastCopies = 3    // a few spills cost less than the latency that these hide
-		mostCopies  = 4    // with the next iteration, these fill two FMA units
-		mostNodes   = 1000 // keeps the loop in the decoded-instruction cache
-	)
 	l = t.commonPath(p, 1)
-	fit := t.usableVectors() / max(1, l.code.Pressure())
-	copies = min(max(fit, leastCopies), mostCopies, mostNodes/len(l.Nodes))
-	if fit == 0 || copies <= 1 {
+	if copies = simd.Copies(len(l.Nodes), l.code.Pressure(), t.usableVectors()); copies == 1 {
 		return 1, l
 	}
 	return copies, t.commonPath(p, copies)
@@ -124,22 +110,14 @@ func (t *target) interleave(p *ir.Program) (copies int, l *lowering) {
 func (t *target) commonPath(p *ir.Program, copies int) *lowering {
 	p = passes.CommonPath(p, copies)
 	l := t.lowering(legalize(p, t.isa), t.lanesOf(p))
-	results, guard := l.Results[:copies*t.results], l.Results[copies*t.results]
-	for id := range ir.ID(len(l.Nodes)) {
-		l.node(id)
-		if n := &l.Nodes[id]; id == guard && (n.Op != ir.OpConst || n.Imm != 0) {
-			l.branch(formGuard, regalloc.Straight, guard)
-		}
-	}
-	l.storeResults(results)
+	simd.LowerHot(l.Program, l)
 	return l
 }
 
 // carefulLoop runs the whole program, a vector at a time, up to regStop.
 func (e *emitter) carefulLoop(p *ir.Program) (slots int) {
 	l := e.lowering(legalize(p, e.isa), e.lanesOf(p))
-	l.block(l.Schedule())
-	l.storeResults(l.Results)
+	simd.LowerCareful(l.Program, l)
 
 	test := e.jump(always)
 	top := len(e.buf)

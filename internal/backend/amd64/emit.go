@@ -68,7 +68,7 @@ type emitter struct {
 
 func (e *emitter) Begin() { e.begin() }
 
-func (e *emitter) slot(i int32) operand { return at(regScratch, (laneSlots+i)*int32(e.pool.width)) }
+func (e *emitter) slot(i int32) operand { return at(regScratch, (laneSlots+i)*int32(e.pool.Width)) }
 
 func (e *emitter) rm(l regalloc.Location) operand {
 	switch l.Place {
@@ -84,7 +84,7 @@ func (e *emitter) Copy(class regalloc.Class, dst regalloc.Reg, from regalloc.Loc
 	if class == regalloc.Mask {
 		e.vector(loadMask, 0, uint8(dst), 0, e.rm(from), 0)
 	} else {
-		e.vector(loadVector, e.pool.width, uint8(dst), 0, e.rm(from), 0)
+		e.vector(loadVector, e.pool.Width, uint8(dst), 0, e.rm(from), 0)
 	}
 }
 
@@ -92,7 +92,7 @@ func (e *emitter) Spill(class regalloc.Class, slot int32, from regalloc.Reg) {
 	if class == regalloc.Mask {
 		e.vector(storeMask, 0, uint8(from), 0, e.slot(slot), 0)
 	} else {
-		e.vector(storeVector, e.pool.width, uint8(from), 0, e.slot(slot), 0)
+		e.vector(storeVector, e.pool.Width, uint8(from), 0, e.slot(slot), 0)
 	}
 }
 
@@ -224,7 +224,7 @@ func (e *emitter) rows(m *machineOp, dst, index uint8) {
 }
 
 func (e *emitter) divide(m *machineOp, dst, x, y uint8) {
-	divisors := int32(e.pool.width)
+	divisors := int32(e.pool.Width)
 	e.vector(storeVector, m.width, x, 0, at(regScratch, 0), 0)
 	e.vector(storeVector, m.width, y, 0, at(regScratch, divisors), 0)
 	for lane := int32(0); lane < int32(m.width); lane += int32(m.size) {

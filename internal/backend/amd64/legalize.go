@@ -50,10 +50,8 @@ func integerOnAVX2(n *ir.Node, args []ir.Value) ir.Value {
 		return ir.Value{}
 	}
 	switch n.Op {
-	case ir.OpMin:
-		return ir.Select(ir.Lt(x, y), x, y)
-	case ir.OpMax:
-		return ir.Select(ir.Lt(x, y), y, x)
+	case ir.OpMin, ir.OpMax:
+		return passes.SelectExtreme(n.Op, x, y)
 	case ir.OpMinU:
 		return ir.Select(lessUnsigned(x, y), x, y)
 	case ir.OpMaxU:

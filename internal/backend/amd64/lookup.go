@@ -5,10 +5,8 @@ import (
 	"github.com/halfulp/halfulp/internal/ir"
 )
 
-// inRegisters reports whether a table is small enough to be read by permuting.
-func (t *target) inRegisters(table *ir.Table) bool {
-	return table.Type.Size()*len(table.Bits) <= 2*t.pool.width
-}
+// permutable is the size of the largest table that is read by permuting registers.
+func (t *target) permutable() int { return 2 * t.pool.Width }
 
 // lookup reads a table. A permute ignores the high bits of its index, and the pool
 // repeats a short table.
@@ -16,17 +14,17 @@ func (l *lowering) lookup(id ir.ID) value {
 	t, index := l.Nodes[id].Table, l.value(l.Nodes[id].Args[0])
 	size, count := t.Type.Size(), len(t.Bits)
 	switch {
-	case !l.inRegisters(t) && size == 8:
+	case size*count > l.permutable() && size == 8:
 		return l.lookupRows(id, index)
-	case !l.inRegisters(t):
+	case size*count > l.permutable():
 		index = l.binary(vpand, size, index, l.constant(size, uint64(count-1)))
 		return l.code.Add(inst{
-			Op:    machineOp{form: formGather, width: l.width(size), offset: l.pool.elements(size, t.Bits...)},
+			Op:    machineOp{form: formGather, width: l.width(size), offset: l.pool.Elements(size, t.Bits...)},
 			Class: regalloc.Vector, Temp: regalloc.Vector, Src: [3]value{index},
 		})
 	case l.isa == AVX2 && size == 8:
 		return l.lookupWords(t, index)
-	case size*count <= l.pool.width:
+	case size*count <= l.pool.Width:
 		return l.permute(size, index, l.constant(size, t.Bits...))
 	}
 	low, high := l.constant(size, t.Bits[:count/2]...), l.constant(size, t.Bits[count/2:]...)
@@ -35,14 +33,14 @@ func (l *lowering) lookup(id ir.ID) value {
 		return l.blend(4, inHigh, l.permute(4, index, high), l.permute(4, index, low))
 	}
 	return l.code.Add(inst{
-		Op:    machineOp{form: formTied, opcode: vpermt2.of(size), width: l.pool.width},
+		Op:    machineOp{form: formTied, opcode: vpermt2.of(size), width: l.pool.Width},
 		Class: regalloc.Vector, Src: [3]value{low, index, high}, Tied: first, Memory: third,
 	})
 }
 
 // permute works on whole registers, even when only half of the index matters.
 func (l *lowering) permute(size int, index, table value) value {
-	return l.add(machineOp{form: formBinary, opcode: vperm.of(size), width: l.pool.width}, second, index, table)
+	return l.add(machineOp{form: formBinary, opcode: vperm.of(size), width: l.pool.Width}, second, index, table)
 }
 
 // lookupWords fetches the halves of 64-bit entries apart: AVX2 permutes only 32-bit lanes.
@@ -57,44 +55,16 @@ func (l *lowering) lookupWords(t *ir.Table, index value) value {
 	return l.add(machineOp{form: formBinary, opcode: vpblendd, width: 32}.with(oddLanes), second, low, high)
 }
 
-// pairLookups matches the lookups of large 64-bit tables that share an index. One
-// without a match is its own partner.
-func (t *target) pairLookups(p *ir.Program) map[ir.ID]ir.ID {
-	type key struct {
-		index ir.ID
-		count int
-	}
-	partners, waiting := map[ir.ID]ir.ID{}, map[key]ir.ID{}
-	for id := range ir.ID(len(p.Nodes)) {
-		n := &p.Nodes[id]
-		if n.Op != ir.OpLookup || n.Type.Size() != 8 || t.inRegisters(n.Table) {
-			continue
-		}
-		k := key{n.Args[0], len(n.Table.Bits)}
-		if other, ok := waiting[k]; ok {
-			partners[id], partners[other] = other, id
-			delete(waiting, k)
-		} else {
-			partners[id], waiting[k] = id, id
-		}
-	}
-	return partners
-}
-
 // lookupRows reads a table together with its partner's, from rows that hold an entry of each.
 // The second of the two lookups finds the loads already made.
 func (l *lowering) lookupRows(id ir.ID, index value) value {
-	left, right := min(id, l.partners[id]), max(id, l.partners[id])
-	var entries []uint64
-	for i, bits := range l.Nodes[left].Table.Bits {
-		entries = append(entries, bits, l.Nodes[right].Table.Bits[i])
-	}
+	entries, column := l.partners.Rows(l.Program, id)
 	doubled := l.binary(vpand, 8, l.binary(vpadd[1], 8, index, index), l.constant(8, uint64(len(entries)-2)))
-	rows := machineOp{form: formRows, width: l.width(8), offset: l.pool.elements(8, entries...)}
+	rows := machineOp{form: formRows, width: l.width(8), offset: l.pool.Elements(8, entries...)}
 	even := l.add(rows, 0, doubled)
 	rows.operand = 1
 	odd := l.add(rows, 0, doubled)
-	if id == left {
+	if column == 0 {
 		return l.binary(vunpcklpd, 8, even, odd)
 	}
 	return l.binary(vunpckhpd, 8, even, odd)

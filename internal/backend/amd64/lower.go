@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/halfulp/halfulp/internal/backend/regalloc"
+	"github.com/halfulp/halfulp/internal/backend/simd"
 	"github.com/halfulp/halfulp/internal/dtype"
 	"github.com/halfulp/halfulp/internal/ir"
 )
@@ -27,27 +28,12 @@ type lowering struct {
 	lanes    int
 	code     *regalloc.Code[machineOp]
 	values   []value
-	maskSize []int           // on AVX2, the lane size of each Bool node
-	partners map[ir.ID]ir.ID // of lookups; see pairLookups
+	maskSize []int // on AVX2, the lane size of each Bool node
+	partners simd.Partners
 }
 
 func (t *target) lowering(p *ir.Program, lanes int) *lowering {
-	return &lowering{p, t, lanes, regalloc.NewCode[machineOp](), make([]value, len(p.Nodes)), make([]int, len(p.Nodes)), t.pairLookups(p)}
-}
-
-func (l *lowering) block(b ir.Block) {
-	for _, step := range b {
-		if step.Detour == nil {
-			l.node(step.Node)
-			continue
-		}
-		l.branch(formEnter, regalloc.Enter, step.Node)
-		l.block(step.Detour.Body)
-		l.code.Add(inst{Op: machineOp{form: formLeave}, Flow: regalloc.Leave})
-		for _, id := range step.Detour.Merges {
-			l.node(id)
-		}
-	}
+	return &lowering{p, t, lanes, regalloc.NewCode[machineOp](), make([]value, len(p.Nodes)), make([]int, len(p.Nodes)), simd.PairLookups(p, t.permutable())}
 }
 
 // value returns a node's value. Inputs are loaded where they are first needed.
@@ -58,7 +44,7 @@ func (l *lowering) value(id ir.ID) value {
 	case n.Op != ir.OpConst:
 		return l.values[id]
 	case n.Type == dtype.Bool:
-		return l.code.Constant(l.maskClass(), l.pool.elements(8, -n.Imm))
+		return l.code.Constant(l.maskClass(), l.pool.Elements(8, -n.Imm))
 	case n.Type == dtype.BF16:
 		return l.constant(4, n.Imm)
 	default:
@@ -67,7 +53,7 @@ func (l *lowering) value(id ir.ID) value {
 }
 
 func (l *lowering) constant(size int, elements ...uint64) value {
-	return l.code.Constant(regalloc.Vector, l.pool.elements(size, elements...))
+	return l.code.Constant(regalloc.Vector, l.pool.Elements(size, elements...))
 }
 
 // width is the size of a vector of elements of the given size.
@@ -112,7 +98,8 @@ var (
 	roundingModes = map[ir.Op]uint8{ir.OpRoundEven: 8, ir.OpFloor: 9, ir.OpCeil: 10, ir.OpTrunc: 11}
 )
 
-func (l *lowering) node(id ir.ID) {
+// Node implements simd.Lowerer.
+func (l *lowering) Node(id ir.ID) {
 	n := &l.Nodes[id]
 	switch {
 	case n.Op == ir.OpConst || n.Op == ir.OpParam:

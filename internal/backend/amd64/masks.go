@@ -94,6 +94,15 @@ func (l *lowering) blend(size int, mask, x, y value) value {
 	return l.add(machineOp{form: formBlend, opcode: op.of(size), width: l.width(size)}, second, y, x, mask)
 }
 
+// Guard implements simd.Lowerer.
+func (l *lowering) Guard(cond ir.ID) { l.branch(formGuard, regalloc.Straight, cond) }
+
+// Enter implements simd.Lowerer.
+func (l *lowering) Enter(cond ir.ID) { l.branch(formEnter, regalloc.Enter, cond) }
+
+// Leave implements simd.Lowerer.
+func (l *lowering) Leave() { l.code.Add(inst{Op: machineOp{form: formLeave}, Flow: regalloc.Leave}) }
+
 // branch tests whether cond holds in any lane, and jumps as its form says.
 func (l *lowering) branch(f form, flow regalloc.Flow, cond ir.ID) {
 	op := machineOp{form: f, opcode: vtestps, width: l.width(l.maskSize[cond])}

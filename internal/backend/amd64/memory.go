@@ -43,8 +43,8 @@ func (l *lowering) load(param *ir.Node) value {
 	return v
 }
 
-// storeResults writes results only once all are computed, since any may overwrite an input.
-func (l *lowering) storeResults(results []ir.ID) {
+// Store implements simd.Lowerer.
+func (l *lowering) Store(results []ir.ID) {
 	stores := make([]inst, len(results))
 	for i, id := range results {
 		op, width, v := l.prepareStore(id)

@@ -1,0 +1,34 @@
+package simd
+
+import "encoding/binary"
+
+// Pool holds a kernel's constants, each a whole vector so that any instruction can read it.
+type Pool struct {
+	Width   int // of a vector, in bytes
+	Data    []byte
+	bias    int32
+	offsets map[string]int32
+}
+
+// NewPool returns an empty pool whose base register will point bias bytes into it.
+func NewPool(width int, bias int32) *Pool {
+	return &Pool{Width: width, bias: bias, offsets: map[string]int32{}}
+}
+
+// Elements adds values of the given size, repeated to fill a vector, and returns their displacement.
+func (p *Pool) Elements(size int, values ...uint64) int32 {
+	content := make([]byte, 0, max(p.Width, size*len(values))+8)
+	for _, v := range values {
+		content = binary.LittleEndian.AppendUint64(content, v)[:len(content)+size]
+	}
+	for len(content) < p.Width {
+		content = append(content, content...)
+	}
+	offset, ok := p.offsets[string(content)]
+	if !ok {
+		offset = int32(len(p.Data)) - p.bias
+		p.offsets[string(content)] = offset
+		p.Data = append(p.Data, content...)
+	}
+	return offset
+}
