@@ -33,8 +33,8 @@ func typeOf[T Float]() dtype.Type {
 
 var host = sync.OnceValues(func() (*cpu.Device, error) { return cpu.Open("") })
 
-// ISA names the CPU path in use, such as "avx512", "avx2" or "portable". That is the
-// best that the machine allows, unless HALFULP_ISA names another. If it names one that
+// ISA names the CPU path in use, such as "avx512", "avx2", "neon" or "portable". That is
+// the best that the machine allows, unless HALFULP_ISA names another. If it names one that
 // the machine lacks, ISA and [Compile] return an error, and the slice functions panic with it.
 func ISA() (string, error) {
 	d, err := host()

@@ -33,7 +33,7 @@ type path struct {
 
 var allPaths = sync.OnceValue(func() []path {
 	var paths []path
-	for _, isa := range []string{"avx512", "avx2", cpu.Portable} {
+	for _, isa := range []string{"avx512", "avx2", "neon", cpu.Portable} {
 		d, err := cpu.Open(isa)
 		paths = append(paths, path{isa, d, err})
 	}

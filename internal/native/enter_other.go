@@ -1,4 +1,4 @@
-//go:build !amd64 || noasm
+//go:build (!amd64 && !arm64) || noasm
 
 package native
 
@@ -7,9 +7,3 @@ import "unsafe"
 func enter(unsafe.Pointer, *unsafe.Pointer, int, int, unsafe.Pointer) {
 	panic("native: this build cannot enter generated code")
 }
-
-// HasAVX2 reports whether code for AVX2, FMA and F16C can be entered.
-func HasAVX2() bool { return false }
-
-// HasAVX512 reports whether code for AVX-512 F, DQ, BW and VL can be entered.
-func HasAVX512() bool { return false }

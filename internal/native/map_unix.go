@@ -1,4 +1,4 @@
-//go:build linux || darwin
+//go:build (linux || darwin) && !ios
 
 package native
 
@@ -15,6 +15,7 @@ func mapExecutable(code []byte) ([]byte, error) {
 		unmap(memory)
 		return nil, err
 	}
+	syncCaches(memory)
 	return memory, nil
 }
 

@@ -6,6 +6,8 @@ import (
 	"golang.org/x/sys/windows"
 )
 
+var flushInstructionCache = windows.NewLazySystemDLL("kernel32.dll").NewProc("FlushInstructionCache")
+
 // mapExecutable copies code to fresh pages, which are never writable and executable at once.
 func mapExecutable(code []byte) ([]byte, error) {
 	size := uintptr(len(code))
@@ -17,6 +19,10 @@ func mapExecutable(code []byte) ([]byte, error) {
 	copy(memory, code)
 	var old uint32
 	if err := windows.VirtualProtect(address, size, windows.PAGE_EXECUTE_READ, &old); err != nil {
+		unmap(memory)
+		return nil, err
+	}
+	if ok, _, err := flushInstructionCache.Call(uintptr(windows.CurrentProcess()), address, size); ok == 0 {
 		unmap(memory)
 		return nil, err
 	}

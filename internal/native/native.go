@@ -2,10 +2,13 @@
 package native
 
 import (
+	"errors"
 	"fmt"
 	"runtime"
 	"sync"
 	"unsafe"
+
+	"github.com/halfulp/halfulp/internal/ir"
 )
 
 // Code is a kernel in machine code. It computes a range of elements that is a whole
@@ -41,6 +44,18 @@ type Operand struct {
 	Uniform bool
 }
 
+// OperandsOf describes the results of p, and then its parameters.
+func OperandsOf(p *ir.Program) []Operand {
+	var operands []Operand
+	for _, id := range p.Results {
+		operands = append(operands, Operand{Size: p.TypeOf(id).Size()})
+	}
+	for _, param := range p.Params {
+		operands = append(operands, Operand{Size: param.Type.Size(), Uniform: param.Uniform})
+	}
+	return operands
+}
+
 type vector [maxVector]byte
 
 type workspace struct {
@@ -52,6 +67,9 @@ type workspace struct {
 // Load maps code whose operands are the given number of results, and then the parameters.
 // It fails where the system refuses executable memory.
 func Load(code Code, operands []Operand, results int) (*Kernel, error) {
+	if len(code.Bytes) == 0 {
+		return nil, errors.New("there is no code to map")
+	}
 	memory, err := mapExecutable(code.Bytes)
 	if err != nil {
 		return nil, fmt.Errorf("mapping executable memory: %w", err)

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/halfulp/halfulp/internal/backend/amd64"
+	"github.com/halfulp/halfulp/internal/backend/arm64"
 	"github.com/halfulp/halfulp/internal/device"
 	"github.com/halfulp/halfulp/internal/ir"
 	"github.com/halfulp/halfulp/internal/native"
@@ -31,6 +32,7 @@ type instructionSet struct {
 var instructionSets = []instructionSet{
 	{"avx512", native.HasAVX512, func(p *ir.Program) native.Code { return amd64.Compile(p, amd64.AVX512) }},
 	{"avx2", native.HasAVX2, func(p *ir.Program) native.Code { return amd64.Compile(p, amd64.AVX2) }},
+	{"neon", native.HasNEON, arm64.Compile},
 	{Portable, func() bool { return true }, nil},
 }
 

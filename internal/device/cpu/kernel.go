@@ -31,7 +31,7 @@ func (d *Device) Kernel(p *ir.Program) *Kernel {
 	p = passes.Optimize(p)
 	k := &Kernel{program: p}
 	if d.isa.generate != nil {
-		k.native, _ = native.Load(d.isa.generate(p), operandsOf(p), len(p.Results))
+		k.native, _ = native.Load(d.isa.generate(p), native.OperandsOf(p), len(p.Results))
 	}
 	const (
 		workPerPiece = 1 << 21 // operations times elements
@@ -46,17 +46,6 @@ func (d *Device) Kernel(p *ir.Program) *Kernel {
 	}
 	k.piece = (workPerPiece/cost/wholeVectors + 1) * wholeVectors
 	return k
-}
-
-func operandsOf(p *ir.Program) []native.Operand {
-	var operands []native.Operand
-	for _, id := range p.Results {
-		operands = append(operands, native.Operand{Size: p.TypeOf(id).Size()})
-	}
-	for _, param := range p.Params {
-		operands = append(operands, native.Operand{Size: param.Type.Size(), Uniform: param.Uniform})
-	}
-	return operands
 }
 
 // Run implements device.Kernel.

@@ -1,0 +1,60 @@
+package cpu
+
+import (
+	"testing"
+
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/ir"
+	"github.com/halfulp/halfulp/internal/ir/irtest"
+)
+
+// manyTerms keeps count values alive at once, each with a constant of its own.
+func manyTerms(x ir.Value, count int) ir.Value {
+	terms := make([]ir.Value, count)
+	for i := range terms {
+		terms[i] = ir.Xor(x, 3*i+1)
+	}
+	for _, term := range terms {
+		x = ir.Add(ir.Mul(x, 5), term)
+	}
+	return x
+}
+
+// TestLargePrograms passes what one of arm64's instructions can reach: 64 KiB of constants
+// and of spills, 4096 operands, and 1 MiB of code.
+func TestLargePrograms(t *testing.T) {
+	builds := map[string]func(b *ir.Builder) []ir.Value{
+		"spills and constants": func(b *ir.Builder) []ir.Value {
+			x := manyTerms(b.Param(dtype.I32), 4500)
+			table := &ir.Table{Type: dtype.I32, Bits: make([]uint64, 64)}
+			for i := range table.Bits {
+				table.Bits[i] = uint64(i * i)
+			}
+			return []ir.Value{x, ir.Lookup(table, x)}
+		},
+		"operands": func(b *ir.Builder) []ir.Value {
+			sums := []ir.Value{b.Param(dtype.I32)}
+			for i := range 2100 {
+				sums = append(sums, ir.Add(sums[i], b.Declare(ir.Param{Type: dtype.I32, Uniform: i%7 == 0})))
+			}
+			return sums
+		},
+		"branches": func(b *ir.Builder) []ir.Value {
+			x, y := b.Param(dtype.I32), b.Param(dtype.I32)
+			rare := x
+			for range 16000 { // a division is 16 instructions
+				rare = ir.Add(ir.Div(rare, y), x)
+			}
+			return []ir.Value{ir.Rare(ir.Eq(ir.And(x, 15), 5), rare, y)}
+		},
+	}
+	eachISA(t, func(t *testing.T, d *Device) {
+		for name, build := range builds {
+			t.Run(name, func(t *testing.T) {
+				b := ir.NewBuilder()
+				p := b.Finish(build(b)...)
+				irtest.Agree(t, p, compile(t, d, p).Run, 131, 1, dtype.Make)
+			})
+		}
+	})
+}

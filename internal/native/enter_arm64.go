@@ -1,0 +1,13 @@
+//go:build !noasm
+
+package native
+
+import "unsafe"
+
+// enter calls code. Without scratch memory it lends its own frame.
+//
+//go:noescape
+func enter(code unsafe.Pointer, addresses *unsafe.Pointer, lo, hi int, scratch unsafe.Pointer)
+
+// HasNEON reports whether code for NEON can be entered. Go itself needs it on arm64.
+func HasNEON() bool { return true }

@@ -1,0 +1,24 @@
+//go:build !noasm
+
+#include "go_asm.h"
+#include "textflag.h"
+
+// The frame is const_stackScratch bytes, and const_maxVector more for alignment.
+// Generated code may use every register but R18, R28, R29, R30 and the stack pointer.
+TEXT ·enter(SB), 0, $2112-40
+	MOVD code+0(FP), R4
+	MOVD addresses+8(FP), R0
+	MOVD lo+16(FP), R1
+	MOVD hi+24(FP), R2
+	MOVD scratch+32(FP), R3
+	CBNZ R3, call
+	ADD  $8, RSP, R3 // past the saved link register
+
+call:
+	ADD $(const_maxVector-1), R3
+	AND $-const_maxVector, R3
+
+	// Another core may have written the code, and its barrier did not reach this one's pipeline.
+	ISB  $15
+	CALL (R4)
+	RET
