@@ -6,6 +6,7 @@ import (
 	"github.com/halfulp/halfulp/internal/dtype"
 	"github.com/halfulp/halfulp/internal/ir"
 	"github.com/halfulp/halfulp/internal/ir/irtest"
+	"github.com/halfulp/halfulp/internal/testenv"
 )
 
 // manyTerms keeps count values alive at once, each with a constant of its own.
@@ -21,7 +22,7 @@ func manyTerms(x ir.Value, count int) ir.Value {
 }
 
 // TestLargePrograms passes what one of arm64's instructions can reach: 64 KiB of constants
-// and of spills, 4096 operands, and 1 MiB of code.
+// and of spills, and 4096 operands.
 func TestLargePrograms(t *testing.T) {
 	builds := map[string]func(b *ir.Builder) []ir.Value{
 		"spills and constants": func(b *ir.Builder) []ir.Value {
@@ -39,14 +40,6 @@ func TestLargePrograms(t *testing.T) {
 			}
 			return sums
 		},
-		"branches": func(b *ir.Builder) []ir.Value {
-			x, y := b.Param(dtype.I32), b.Param(dtype.I32)
-			rare := x
-			for range 16000 { // a division is 16 instructions
-				rare = ir.Add(ir.Div(rare, y), x)
-			}
-			return []ir.Value{ir.Rare(ir.Eq(ir.And(x, 15), 5), rare, y)}
-		},
 	}
 	eachISA(t, func(t *testing.T, d *Device) {
 		for name, build := range builds {
@@ -56,5 +49,26 @@ func TestLargePrograms(t *testing.T) {
 				irtest.Agree(t, p, compile(t, d, p).Run, 131, 1, dtype.Make)
 			})
 		}
+	})
+}
+
+// TestLongBranches has a detour longer than the 1 MiB that arm64's conditional branches reach.
+func TestLongBranches(t *testing.T) {
+	t.Run("neon", func(t *testing.T) {
+		d, err := Open("neon")
+		if err != nil {
+			testenv.Missing(t, "neon", err)
+		}
+		b := ir.NewBuilder()
+		x, y := b.Param(dtype.I32), b.Param(dtype.I32)
+		rare := y
+		for range 16500 { // of 64 bytes each
+			rare = ir.Div(x, rare)
+		}
+		p := b.Finish(ir.Rare(ir.Eq(ir.And(x, 15), 5), rare, y))
+		if size := len(d.isa.generate(p).Bytes); size <= 1<<20 {
+			t.Fatalf("the code has only %d bytes", size)
+		}
+		irtest.Agree(t, p, compile(t, d, p).Run, 131, 1, dtype.Make)
 	})
 }
