@@ -11,6 +11,7 @@ import (
 	"github.com/halfulp/halfulp/internal/device/cuda"
 	"github.com/halfulp/halfulp/internal/device/hip"
 	"github.com/halfulp/halfulp/internal/device/opencl"
+	"github.com/halfulp/halfulp/internal/device/sycl"
 )
 
 // driver is a back end and the way to its devices.
@@ -20,6 +21,8 @@ type driver struct {
 	// It is nil where there is always just one, whose name has no index.
 	count func() (int, error)
 	open  func(index int) (device.Device, error)
+	// survey describes the devices, where opening one is too slow for a listing.
+	survey func() ([]string, error)
 }
 
 var drivers = []driver{
@@ -27,6 +30,7 @@ var drivers = []driver{
 	{name: "cuda", count: cuda.Count, open: func(i int) (device.Device, error) { return opened(cuda.Open(i)) }},
 	{name: "hip", count: hip.Count, open: func(i int) (device.Device, error) { return opened(hip.Open(i)) }},
 	{name: "opencl", count: opencl.Count, open: func(i int) (device.Device, error) { return opened(opencl.Open(i)) }},
+	{name: "sycl", count: sycl.Count, survey: sycl.Survey, open: func(i int) (device.Device, error) { return opened(sycl.Open(i)) }},
 }
 
 // opened keeps a nil pointer from becoming an interface that is not nil.
@@ -90,6 +94,9 @@ func (d driver) list() []Entry {
 	if d.count == nil {
 		return []Entry{d.describe(d.name, 0)}
 	}
+	if d.survey != nil {
+		return d.listUnopened()
+	}
 	n, err := d.count()
 	if err == nil && n == 0 {
 		err = fmt.Errorf("the %s driver reports no device", d.name)
@@ -100,6 +107,18 @@ func (d driver) list() []Entry {
 	entries := make([]Entry, n)
 	for i := range entries {
 		entries[i] = d.describe(fmt.Sprintf("%s:%d", d.name, i), i)
+	}
+	return entries
+}
+
+func (d driver) listUnopened() []Entry {
+	descriptions, err := d.survey()
+	if err != nil {
+		return []Entry{{Name: d.name, Err: err}}
+	}
+	entries := make([]Entry, len(descriptions))
+	for i, description := range descriptions {
+		entries[i] = Entry{Name: fmt.Sprintf("%s:%d", d.name, i), Description: description}
 	}
 	return entries
 }

@@ -23,6 +23,9 @@ func TestListAgreesWithOpen(t *testing.T) {
 		t.Fatalf("List() = %v", entries)
 	}
 	for _, e := range entries {
+		if strings.HasPrefix(e.Name, "sycl:") {
+			continue // listed without being opened; its own package compares the two
+		}
 		// Device 0 needs no index.
 		dev, err := Open(strings.TrimSuffix(e.Name, ":0"))
 		if (err == nil) != (e.Err == nil) {

@@ -1,0 +1,131 @@
+// Package sycl runs programs on SYCL devices. The user's icpx builds them, and a shim
+// around the SYCL runtime, into libraries that are cached on disk and loaded without cgo.
+package sycl
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+	"unsafe"
+
+	"github.com/halfulp/halfulp/internal/device"
+	"github.com/halfulp/halfulp/internal/device/foreign"
+	"github.com/halfulp/halfulp/internal/device/probe"
+	"github.com/halfulp/halfulp/internal/ir"
+)
+
+var errClosed = errors.New("the device is closed")
+
+// Device is an open SYCL device. It is safe for concurrent use: runs take turns.
+type Device struct {
+	name, model string
+	compiler    *compiler
+	shim        *shim
+	hasF64      bool
+	findings    *probe.Findings
+
+	lock  sync.Mutex
+	queue uintptr // 0 once closed
+	stage uintptr // stageBytes of device memory
+}
+
+var _ interface {
+	device.Device
+	device.BatchCompiler
+	device.Screener
+} = (*Device)(nil)
+
+// Open opens a device and probes its arithmetic. Indices count from 0, in sycl-ls's order.
+func Open(index int) (*Device, error) {
+	d := &Device{name: fmt.Sprint("sycl:", index)}
+	err := d.identify(index)
+	if err == nil {
+		err = d.shim.call(openQueue, uintptr(index), uintptr(unsafe.Pointer(&d.queue)))
+	}
+	if err == nil {
+		err = d.shim.call(allocate, d.queue, stageBytes, uintptr(unsafe.Pointer(&d.stage)))
+	}
+	if err = d.named(err); err == nil {
+		d.findings, err = probe.Examine(d.name, d.hasF64, d.runOnce)
+	}
+	if err != nil {
+		return nil, errors.Join(err, d.Close())
+	}
+	return d, nil
+}
+
+func (d *Device) identify(index int) (err error) {
+	if d.compiler, err = newCompiler(exactMath); err != nil {
+		return err
+	}
+	if d.shim, err = loadShim(d.compiler); err != nil {
+		return err
+	}
+	var count, hasF64, hasUSM uint64
+	if err := d.shim.call(countDevices, uintptr(unsafe.Pointer(&count))); err != nil {
+		return err
+	}
+	if index < 0 || uint64(index) >= count {
+		return noSuchDevice(int(count))
+	}
+	var model [textSize]byte
+	err = d.shim.call(describeDevice, uintptr(index), uintptr(unsafe.Pointer(&model)),
+		uintptr(unsafe.Pointer(&hasF64)), uintptr(unsafe.Pointer(&hasUSM)))
+	d.model, d.hasF64 = foreign.GoString(&model[0]), hasF64 != 0
+	if err == nil && hasUSM == 0 {
+		return fmt.Errorf("%s lacks USM device allocations", d.model)
+	}
+	return err
+}
+
+func noSuchDevice(count int) error {
+	err := fmt.Errorf("no such device: the SYCL runtime finds %d, numbered from 0", count)
+	// A process has one libOpenCL.so.1, and the system's does not know the toolkit's drivers.
+	if listed, _ := Count(); listed > count {
+		return fmt.Errorf("%w, but sycl-ls finds %d: if OpenCL is in use too, name the toolkit's driver in OCL_ICD_FILENAMES or OCL_ICD_VENDORS", err, listed)
+	}
+	return err
+}
+
+// Name is the device's name on a command line.
+func (d *Device) Name() string { return d.name }
+
+// Description names the hardware, the way in which it is driven, and what the probe found.
+func (d *Device) Description() string {
+	return fmt.Sprintf("%s, SYCL through icpx; %v", d.model, d.findings)
+}
+
+// Refusal says why the device cannot give p's exact results, or is nil if it can.
+func (d *Device) Refusal(p *ir.Program) error { return d.findings.Refusal(p) }
+
+// Close releases the queue and the device's memory. Modules stay loaded, once each,
+// until the process ends.
+func (d *Device) Close() (err error) {
+	d.lock.Lock()
+	defer d.lock.Unlock()
+	if d.stage != 0 {
+		err = d.shim.call(free, d.queue, d.stage)
+	}
+	if d.queue != 0 {
+		err = errors.Join(err, d.shim.call(closeQueue, d.queue))
+	}
+	d.queue, d.stage = 0, 0
+	return d.named(err)
+}
+
+func (d *Device) named(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", d.name, err)
+}
+
+// use runs f with the queue and the stage to itself.
+func (d *Device) use(f func() error) error {
+	d.lock.Lock()
+	defer d.lock.Unlock()
+	if d.queue == 0 {
+		return d.named(errClosed)
+	}
+	return d.named(f())
+}

@@ -1,0 +1,161 @@
+package sycl
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"unsafe"
+
+	"github.com/halfulp/halfulp/internal/device"
+	"github.com/halfulp/halfulp/internal/device/probe"
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/funcs"
+	"github.com/halfulp/halfulp/internal/ir"
+	"github.com/halfulp/halfulp/internal/ir/irtest"
+	"github.com/halfulp/halfulp/internal/testenv"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func wantError(t *testing.T, err error, want string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("got %v, want an error with %q", err, want)
+	}
+}
+
+// openFirst uses the user's own cache, so only a first run waits for icpx.
+func openFirst(t *testing.T) *Device {
+	t.Helper()
+	if _, err := Count(); err != nil {
+		testenv.Missing(t, "sycl", err)
+	}
+	d, err := Open(0)
+	must(t, err)
+	t.Cleanup(func() { must(t, d.Close()) })
+	return d
+}
+
+func function(name string, t dtype.Type, tier funcs.Tier) *ir.Program {
+	f, _ := funcs.Lookup(name)
+	return f.Program(t, tier)
+}
+
+// widest has the most inputs that a kernel may have, half of them uniform.
+func widest() *ir.Program {
+	b := ir.NewBuilder()
+	sum := b.Param(dtype.I64)
+	for i := 1; i < device.MaxParams; i++ {
+		sum = ir.Add(ir.Mul(sum, 3), b.Declare(ir.Param{Type: dtype.I64, Uniform: i%2 == 0}))
+	}
+	return b.Finish(sum)
+}
+
+var nowhere *int
+
+// TestKernels has one module for all its parts.
+func TestKernels(t *testing.T) {
+	d := openFirst(t)
+	programs := irtest.Primitives()
+	programs["pow"] = function("pow", dtype.F16, funcs.Default)
+	programs["sin"] = function("sin", dtype.F32, funcs.High)
+	programs["log"] = function("log", dtype.F64, funcs.Default)
+	programs["random with f64"], programs["random"] = irtest.Random(2, 200), irtest.Random(3, 200)
+	programs["widest"] = widest()
+	names := slices.Sorted(maps.Keys(programs))
+	var batch []*ir.Program
+	for _, name := range names {
+		batch = append(batch, programs[name])
+	}
+	kernels, err := d.CompileAll(batch)
+	must(t, err)
+	named := func(name string) device.Kernel { return kernels[slices.Index(names, name)] }
+
+	for i, name := range names {
+		t.Run(name, func(t *testing.T) { irtest.Agree(t, batch[i], kernels[i].Run, 4099, 1, dtype.Make) })
+	}
+	t.Run("half pow in place", func(t *testing.T) {
+		x, y := dtype.Wrap(dtype.F16, []uint16{0x3e00}), dtype.Wrap(dtype.F16, []uint16{0x4100})
+		must(t, named("pow").Run([]dtype.Slice{x}, []dtype.Slice{x, y}))
+		if x.Bits(0) != 0x4183 {
+			t.Errorf("pow(1.5, 2.5) = %#x, want 0x4183", x.Bits(0))
+		}
+	})
+	t.Run("lengths at once", func(t *testing.T) {
+		var callers sync.WaitGroup
+		for _, n := range []int{0, 1, 257, stageBytes/100 + 1} { // the last takes several pieces
+			callers.Go(func() { irtest.Agree(t, programs["widest"], named("widest").Run, n, 2, dtype.Make) })
+		}
+		callers.Wait()
+	})
+	t.Run("signal handlers are Go's", func(t *testing.T) {
+		defer func() {
+			if _, ok := recover().(runtime.Error); !ok {
+				t.Error("no run-time panic")
+			}
+		}()
+		*nowhere = 1
+	})
+	t.Run("misuse", func(t *testing.T) {
+		x := []dtype.Slice{dtype.Make(dtype.F64, 1)}
+		wantError(t, named("sin").Run(x, x), "not 1 of f32")
+		must(t, named("log").Close())
+		wantError(t, named("log").Run(x, x), "sycl:0: the kernel is closed")
+		must(t, d.Close())
+		wantError(t, named("log").Run(x, x), "sycl:0: the device is closed")
+		_, err := d.Compile(batch[0])
+		wantError(t, err, "sycl:0: the device is closed")
+	})
+}
+
+func TestErrorsNameTheCall(t *testing.T) {
+	d := openFirst(t)
+	var handle uintptr
+	wantError(t, d.shim.call(allocate, d.queue, ^uintptr(0)>>4, uintptr(unsafe.Pointer(&handle))), "sycl::malloc_device: ")
+	wantError(t, d.shim.call(copyBytes, d.queue, 0, d.stage, 8), "sycl::queue::memcpy: ")
+	wantError(t, d.shim.call(openQueue, 9999, uintptr(unsafe.Pointer(&handle))), "sycl::queue::queue: ")
+	if handle != 0 {
+		t.Errorf("a failed call left the handle %#x", handle)
+	}
+	_, err := probe.Examine(d.name, d.hasF64, d.runOnce) // the device still works
+	must(t, err)
+}
+
+// The driver's own compiler reads this variable, out of the reach of icpx's options.
+func TestProbeCatchesFlushing(t *testing.T) {
+	const variable, flush = "SYCL_PROGRAM_COMPILE_OPTIONS", "-cl-denorms-are-zero"
+	d, exp := openFirst(t), function("exp", dtype.F32, funcs.Default)
+	if os.Getenv(variable) == flush {
+		_, err := d.Compile(exp)
+		wantError(t, err, "sycl:0 loses f32 subnormals")
+		return
+	}
+	must(t, d.Refusal(exp))
+	child := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
+	child.Env = append(os.Environ(), variable+"="+flush)
+	if text, err := child.CombinedOutput(); err != nil {
+		t.Errorf("%v: %s", err, text)
+	}
+}
+
+func TestSurveyAgreesWithOpen(t *testing.T) {
+	d := openFirst(t)
+	descriptions, err := Survey()
+	must(t, err)
+	if !strings.Contains(descriptions[0], d.model) {
+		t.Errorf("%q opens as %q", descriptions[0], d.Description())
+	}
+	_, err = Open(len(descriptions))
+	wantError(t, err, fmt.Sprint("no such device: the SYCL runtime finds ", len(descriptions)))
+}

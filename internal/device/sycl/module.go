@@ -1,0 +1,100 @@
+package sycl
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/halfulp/halfulp/internal/backend/csource"
+	"github.com/halfulp/halfulp/internal/device"
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/ir"
+	"github.com/halfulp/halfulp/internal/ir/passes"
+)
+
+// Compile optimises and compiles p, which must be well formed.
+func (d *Device) Compile(p *ir.Program) (device.Kernel, error) {
+	kernels, err := d.CompileAll([]*ir.Program{p})
+	if err != nil {
+		return nil, err
+	}
+	return kernels[0], nil
+}
+
+// CompileAll puts programs into one module: most of icpx's time goes on SYCL's headers.
+func (d *Device) CompileAll(programs []*ir.Program) ([]device.Kernel, error) {
+	for _, p := range programs {
+		if err := d.Refusal(p); err != nil {
+			return nil, err
+		}
+	}
+	optimized := make([]*ir.Program, len(programs))
+	for i, p := range programs {
+		optimized[i] = passes.Optimize(p)
+	}
+	return d.load(optimized, d.findings.Workarounds)
+}
+
+// runOnce is the device's probe.Runner.
+func (d *Device) runOnce(p *ir.Program, options csource.Options, results, args []dtype.Slice) error {
+	kernels, err := d.load([]*ir.Program{p}, options)
+	if err != nil {
+		return err
+	}
+	return kernels[0].Run(results, args)
+}
+
+func (d *Device) load(programs []*ir.Program, options csource.Options) ([]device.Kernel, error) {
+	if err := d.use(func() error { return nil }); err != nil || len(programs) == 0 {
+		return nil, err
+	}
+	draft, err := moduleSource(programs, options, "")
+	if err != nil {
+		return nil, d.named(err)
+	}
+	// The runtime finds kernels by name across all modules, so no two may share one.
+	tag := d.compiler.key(draft).String()[:16]
+	source, err := moduleSource(programs, options, tag)
+	if err != nil {
+		return nil, d.named(err)
+	}
+	library, err := d.compiler.load(source)
+	if err != nil {
+		return nil, d.named(err)
+	}
+	kernels := make([]device.Kernel, len(programs))
+	for i, p := range programs {
+		launcher, err := library.Find(launcherName(i))
+		if err != nil {
+			return nil, d.named(err)
+		}
+		kernels[i] = &kernel{device: d, program: p, launcher: launcher}
+	}
+	return kernels, nil
+}
+
+func launcherName(i int) string { return fmt.Sprint("halfulp_launcher_", i) }
+
+// spreadSource passes an array to a kernel as its arguments, which can be more than Go can pass.
+const spreadSource = `
+#include <utility>
+template <class Count, class... Operand, size_t... i>
+static void halfulp_spread(void (*kernel)(void *, Count, Operand...), void *queue, uint64_t n,
+                           const uint64_t *operands, std::index_sequence<i...>) {
+  kernel(queue, n, (Operand)operands[i]...);
+}
+`
+
+// moduleSource gives each program a kernel, and a launcher of the type that the shim calls.
+func moduleSource(programs []*ir.Program, options csource.Options, tag string) (string, error) {
+	kernels := make([]csource.Kernel, len(programs))
+	var launchers strings.Builder
+	for i, p := range programs {
+		kernels[i] = csource.Kernel{Name: fmt.Sprintf("halfulp_m%s_%d", tag, i), Program: p}
+		fmt.Fprintf(&launchers, `extern "C" void %s(void *queue, uint64_t n, const uint64_t *operands) {
+  halfulp_spread(%s, queue, n, operands, std::make_index_sequence<%d>());
+}
+`, launcherName(i), kernels[i].Name, len(p.Results)+len(p.Params))
+	}
+	source, err := csource.Module(csource.SYCL, options, kernels...)
+	return source + spreadSource + launchers.String(), err
+}
