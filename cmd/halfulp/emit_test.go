@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -8,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/halfulp/halfulp/internal/device/foreign"
+	"github.com/halfulp/halfulp/internal/device/gpu"
 	"github.com/halfulp/halfulp/internal/testenv"
 )
 
@@ -129,6 +132,34 @@ half user(half x) { return bit_cast<half>(halfulp_pow_f16(bit_cast<unsigned shor
 `
 		runTool(t, "sycl", []string{"icpx"}, "all.cpp", severalFiles(t, "sycl")+user, "-fsycl", "-fp-model=precise", "-fsyntax-only")
 	})
+}
+
+// HALFULP_NVRTC names the library. Without the toolkit's headers in CUDA_PATH, half is our own.
+func TestEmittedFilesCompileWithNVRTC(t *testing.T) {
+	library, err := foreign.Open(cmp.Or(os.Getenv("HALFULP_NVRTC"), "libnvrtc.so"))
+	if err != nil {
+		testenv.Missing(t, "nvrtc", err)
+	}
+	// NVRTC asks for this by its name alone. If it will not load, a compile says so.
+	builtins, _ := filepath.Glob(filepath.Join(filepath.Dir(os.Getenv("HALFULP_NVRTC")), "libnvrtc-builtins.so.*"))
+	_, _ = foreign.Open(builtins...)
+	compiler, err := gpu.NewCompiler(library, "nvrtc", "PTX")
+	if err != nil {
+		t.Fatal(err)
+	}
+	const header = `
+#if __has_include(<cuda_fp16.h>)
+#include <cuda_fp16.h>
+#else
+struct half { unsigned short bits; };
+#endif
+`
+	for _, language := range []string{"cuda", "hip"} {
+		code, err := compiler.Compile(header+severalFiles(t, language), "-I"+filepath.Join(os.Getenv("CUDA_PATH"), "include"))
+		if got := strings.Count(string(code), ".entry halfulp_"); err != nil || got != 4 {
+			t.Errorf("%s gives %d kernels, %v", language, got, err)
+		}
+	}
 }
 
 func TestEmittedPTXAssembles(t *testing.T) {

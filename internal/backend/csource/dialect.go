@@ -30,16 +30,22 @@ func ParseDialect(name string) (Dialect, error) {
 
 func (d Dialect) String() string { return dialects[d].name }
 
+// refuseFastMath makes an error of what no pragma can undo. The only trace of the fast
+// math that Intel's compilers start from is that they drop errno.
+const refuseFastMath = `#if defined(__FAST_MATH__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
+#error "halfulp needs IEEE arithmetic: compile without -ffast-math"
+#elif defined(__INTEL_LLVM_COMPILER) && defined(__NO_MATH_ERRNO__)
+#error "halfulp needs IEEE arithmetic: compile with -fp-model=precise, and without -fno-math-errno"
+#endif
+`
+
 // gcc ignores the standard's pragma. It never inlines a function into one with other
 // options, so its own holds wherever the function is called.
 const cPrologue = `#include <float.h>
 #include <math.h>
 #include <string.h>
 
-#if defined(__FAST_MATH__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
-#error "halfulp needs IEEE arithmetic: compile without -ffast-math"
-#endif
-#if FLT_EVAL_METHOD == 1 || FLT_EVAL_METHOD == 2
+` + refuseFastMath + `#if FLT_EVAL_METHOD == 1 || FLT_EVAL_METHOD == 2
 #error "halfulp needs each operation rounded to its type: on x86, compile with -msse2 -mfpmath=sse"
 #endif
 
@@ -71,11 +77,13 @@ const openCLPrologue = `#ifdef __FAST_RELAXED_MATH__
 const hipPrologue = `#if defined(__HIP__) && !defined(__HIPCC_RTC__)
 #include <hip/hip_runtime.h>
 #endif
-`
+
+` + refuseFastMath
 
 const syclPrologue = `#include <sycl/sycl.hpp>
 
-/* icpx starts from fast math. */
+` + refuseFastMath + `
+/* A product is never fused with a sum, except where fma is written. */
 #define HULP_EXACT _Pragma("clang fp contract(off) reassociate(off) reciprocal(off)")
 `
 

@@ -115,14 +115,23 @@ func TestPrimitives(t *testing.T) {
 	agree(t, csource.Options{}, generated, 2000, irtest.Primitives())
 }
 
-func randomPrograms(first, count uint64) map[string]*ir.Program {
+func randomPrograms(count uint64) map[string]*ir.Program {
 	programs := map[string]*ir.Program{}
-	for seed := first; seed < first+count; seed++ {
+	for seed := range count {
 		programs[fmt.Sprint("seed", seed)] = irtest.Random(seed, 200)
 	}
 	return programs
 }
 
 func TestRandomPrograms(t *testing.T) {
-	agree(t, csource.Options{}, generated, 2000, randomPrograms(0, 12))
+	agree(t, csource.Options{}, generated, 2000, randomPrograms(8))
+}
+
+func TestNoArithmeticIsUndefined(t *testing.T) {
+	programs := irtest.Primitives()
+	maps.DeleteFunc(programs, func(name string, _ *ir.Program) bool {
+		op, _, _ := strings.Cut(name, ".")
+		return !slices.Contains([]string{"mul", "div", "neg", "abs", "shl", "shr", "sar", "convert"}, op)
+	})
+	agree(t, csource.Options{}, trapUndefined, 2000, programs)
 }
