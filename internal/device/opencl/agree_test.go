@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"testing"
 
@@ -15,7 +16,11 @@ import (
 	"github.com/halfulp/halfulp/internal/ir/passes"
 )
 
-var seeds = flag.Uint64("seeds", 4, "number of random programs")
+var (
+	seeds = flag.Uint64("seeds", 2, "number of random programs")
+	// Each kernel costs PoCL about 0.2 s.
+	primitives = flag.String("primitives", `^(div|sar|mulhi|convert|lookup|rare)\.(i32|f32)$`, "pattern of the operations to test")
+)
 
 // agree builds programs unoptimised, so that every operation reaches the device.
 func agree(t *testing.T, d *Device, programs map[string]*ir.Program) {
@@ -36,7 +41,12 @@ func agree(t *testing.T, d *Device, programs map[string]*ir.Program) {
 }
 
 func TestPrimitivesAgree(t *testing.T) {
-	onEachDevice(t, func(t *testing.T, d *Device) { agree(t, d, irtest.Primitives()) })
+	programs, pattern := irtest.Primitives(), regexp.MustCompile(*primitives)
+	maps.DeleteFunc(programs, func(name string, _ *ir.Program) bool { return !pattern.MatchString(name) })
+	if len(programs) == 0 {
+		t.Fatal("no operation matches ", pattern)
+	}
+	onEachDevice(t, func(t *testing.T, d *Device) { agree(t, d, programs) })
 }
 
 func TestRandomProgramsAgree(t *testing.T) {

@@ -18,14 +18,19 @@ func needSystem(t *testing.T) system {
 	return s
 }
 
+// shared devices stay open between tests, since the first build on each takes a second.
+var shared = map[int]*Device{}
+
 func onEachDevice(t *testing.T, test func(t *testing.T, d *Device)) {
 	for index := range needSystem(t).devices {
-		d, err := Open(index)
-		must(t, err)
-		t.Run(d.Name(), func(t *testing.T) {
-			t.Cleanup(func() { must(t, d.Close()) })
-			test(t, d)
-		})
+		d := shared[index]
+		if d == nil || d.context == 0 {
+			var err error
+			d, err = Open(index)
+			must(t, err)
+			shared[index] = d
+		}
+		t.Run(d.Name(), func(t *testing.T) { test(t, d) })
 	}
 }
 

@@ -1,6 +1,7 @@
 package opencl
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"unsafe"
@@ -12,8 +13,7 @@ import (
 	"github.com/halfulp/halfulp/internal/testenv"
 )
 
-// PoCL has no defect, and CI relies on that: a refusal would turn its tests into skips.
-func soundPoCL(t *testing.T) (api, identity) {
+func findPoCL(t *testing.T) (api, identity) {
 	s := needSystem(t)
 	for _, id := range s.devices {
 		if name, _ := s.cl.text(getPlatformInfo, id.platform, platformName); name == "Portable Computing Language" {
@@ -26,7 +26,7 @@ func soundPoCL(t *testing.T) (api, identity) {
 
 // openWeakened opens PoCL as a worse device, by editing each source on its way there.
 func openWeakened(t *testing.T, edit func(source string) string) *Device {
-	cl, id := soundPoCL(t)
+	cl, id := findPoCL(t)
 	d, err := open(func(e entry, args ...uintptr) uintptr {
 		if e != createProgram {
 			return cl(e, args...)
@@ -56,6 +56,7 @@ func fused(x, y, z ir.Value) ir.Value   { return ir.FMA(x, y, z) }
 func unfused(x, y, z ir.Value) ir.Value { return ir.Add(ir.Mul(x, y), z) }
 func root(x, _, _ ir.Value) ir.Value    { return ir.Sqrt(x) }
 
+// A refusal would turn the other tests into skips.
 func TestPoCLRunsEverything(t *testing.T) {
 	wantDescription(t, openWeakened(t, func(source string) string { return source }), "; runs every function")
 }
@@ -89,16 +90,26 @@ func TestProbeWorksAroundWhatItCanAndRefusesTheRest(t *testing.T) {
 	wantError(t, d.Refusal(programs["f64"]), "weak has no f64")
 }
 
-func TestContractionIsRefused(t *testing.T) {
-	d := &Device{name: "weak", hasF64: true}
-	b := ir.NewBuilder()
-	trials := trialsOf(b, dtype.F32)
-	last := trials[len(trials)-1]
-	args := probeInputs(b.Finish(last.value))
-	contracted := irtest.Reference(applying(dtype.F32, func(x, y, z ir.Value) ir.Value { return ir.FMA(x, z, y) }), probeLen, args)
-	want := irtest.Reference(b.Finish(last.value), probeLen, args)
-	d.defects = []defect{{last.operation, last.judge(contracted[0], want[0])}}
-	wantError(t, d.Refusal(applying(dtype.F32, unfused)), "weak fuses f32 products with sums")
-	must(t, d.Refusal(applying(dtype.F32, fused)))
-	must(t, d.Refusal(applying(dtype.F64, unfused)))
+// No source edit makes PoCL rewrite expressions, so the reference stands in for the device.
+func TestRewrittenExpressionsAreRefused(t *testing.T) {
+	timesZero := func(x, _, _ ir.Value) ir.Value { return ir.Mul(x, 0) }
+	for _, tt := range []struct {
+		fault             fault
+		rewritten, victim func(x, y, z ir.Value) ir.Value
+		reason            string
+	}{
+		{contracts, func(x, y, z ir.Value) ir.Value { return ir.FMA(x, z, y) }, unfused, "fuses f32 products with sums"},
+		{foldsZeros, func(x, _, _ ir.Value) ir.Value { return x.Const(0) }, timesZero, "simplifies f32 operations on a constant zero"},
+	} {
+		b := ir.NewBuilder()
+		trials := trialsOf(b, dtype.F32)
+		trial := trials[slices.IndexFunc(trials, func(t trial) bool { return t.op == ir.OpMul && t.ifWrong == tt.fault })]
+		p := b.Finish(trial.value)
+		args := probeInputs(p)
+		got, want := irtest.Reference(applying(dtype.F32, tt.rewritten), probeLen, args), irtest.Reference(p, probeLen, args)
+		d := &Device{name: "weak", hasF64: true, defects: []defect{{trial.operation, trial.judge(got[0], want[0])}}}
+		wantError(t, d.Refusal(applying(dtype.F32, tt.victim)), tt.reason)
+		must(t, d.Refusal(applying(dtype.F64, tt.victim)))
+		must(t, d.Refusal(applying(dtype.F32, func(x, y, _ ir.Value) ir.Value { return ir.Mul(x, y) })))
+	}
 }
