@@ -1,0 +1,20 @@
+// Package scalar has halfulp's functions for one float32 or float64 at a time:
+//
+//	y := scalar.Sin(x)
+//
+// Each result has the bits of the Default tier, on every platform and with every compiler
+// setting, so its error is below 1 ULP. Only the sign and payload of a NaN are left open.
+// The functions allocate nothing, and compile nothing at run time.
+//
+// On amd64 with AVX2 and FMA, common inputs run through generated assembly. All else is
+// plain Go, as everything is under the build tag noasm.
+package scalar
+
+import "unsafe"
+
+//go:generate go run ../internal/cmd/scalars
+
+// Float is a type that the functions work on.
+type Float interface{ ~float32 | ~float64 }
+
+func isNarrow[T Float]() bool { return unsafe.Sizeof(T(0)) == 4 }
