@@ -25,6 +25,7 @@ func TestCommandsPrintTheirFigures(t *testing.T) {
 	for line, want := range map[string]string{
 		"--passes 1 exp pow":            `(?s)libsvml\.so.*\npow +\d.*geometric mean`,
 		"--passes 1 --isa portable exp": `(?s)left out: libsvml.*exp +- +no peer`,
+		"scalar --passes 1":             `(?s)\ncbrt +\d.*geometric mean +\d\S+ +\d`,
 		"sweep --fraction 0.002":        `(?s)oracle +8650752 .*exp +8650752 .* 0\.[45]\d+\n.*over halfulp's: \d`,
 	} {
 		if out, err := execute(strings.Fields(line)...); err != nil || !regexp.MustCompile(want).MatchString(out) {
@@ -38,6 +39,7 @@ func TestBadArguments(t *testing.T) {
 		"lgamma":             "not in the benchmark set",
 		"--isa mmx":          "unknown instruction set",
 		"--passes 0":         "at least 1",
+		"scalar --passes 0":  "at least 1",
 		"gpu --gpu -1":       "cuda:-1: ",
 		"sweep --fraction 2": "at most 1",
 	} {

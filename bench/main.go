@@ -3,6 +3,7 @@
 //
 //	PEER_LIBS=dir1:dir2 go run . [FUNCTION]...   beside SVML, SLEEF, libmvec and Go's math
 //	go run . gpu [FUNCTION]...                   beside a copy on the GPU
+//	go run . scalar [FUNCTION]...                package scalar beside package math
 //	go run . sweep                               the checker beside a loop in C
 package main
 
@@ -60,6 +61,14 @@ func newCommand() *cobra.Command {
 	sweepCommand.Flags().StringVar(&sweep.isa, "isa", "", isaUsage)
 	sweepCommand.Flags().Float64Var(&sweep.fraction, "fraction", 1, "share of the 2^32 inputs to take, evenly spread")
 
-	root.AddCommand(gpuCommand, sweepCommand)
+	var calls scalarBenchmark
+	scalarCommand := &cobra.Command{
+		Use:   "scalar [FUNCTION]...",
+		Short: "Time package scalar beside package math",
+		RunE:  func(c *cobra.Command, names []string) error { return calls.run(c.OutOrStdout(), names) },
+	}
+	scalarCommand.Flags().IntVar(&calls.passes, "passes", 500, "passes over the whole table")
+
+	root.AddCommand(gpuCommand, scalarCommand, sweepCommand)
 	return root
 }
