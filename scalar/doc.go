@@ -6,8 +6,9 @@
 // setting, so its error is below 1 ULP. Only the sign and payload of a NaN are left open.
 // The functions allocate nothing, and compile nothing at run time.
 //
-// On amd64 with AVX2 and FMA, common inputs run through generated assembly. All else is
-// plain Go, as everything is under the build tag noasm.
+// On amd64 with AVX2 and FMA, most functions take common inputs through generated assembly.
+// All else is plain Go, which is slower, above all in float32. The build tag noasm leaves
+// the assembly out.
 package scalar
 
 import "unsafe"

@@ -59,7 +59,10 @@ func asinF64(v0 float64) (r0 float64)                  { return asinF64Go(v0) }
 func asinhF64(v0 float64) (r0 float64)                 { return asinhF64Go(v0) }
 func asinpiF64(v0 float64) (r0 float64)                { return asinpiF64Go(v0) }
 func atanF64(v0 float64) (r0 float64)                  { return atanF64Go(v0) }
+func atan2F64(v0, v1 float64) (r0 float64)             { return atan2F64Go(v0, v1) }
+func atan2piF64(v0, v1 float64) (r0 float64)           { return atan2piF64Go(v0, v1) }
 func atanhF64(v0 float64) (r0 float64)                 { return atanhF64Go(v0) }
+func atanpiF64(v0 float64) (r0 float64)                { return atanpiF64Go(v0) }
 func cbrtF64(v0 float64) (r0 float64)                  { return cbrtF64Go(v0) }
 func cosF64(v0 float64) (r0 float64)                   { return cosF64Go(v0) }
 func coshF64(v0 float64) (r0 float64)                  { return coshF64Go(v0) }

@@ -252,7 +252,7 @@ func atanF64Go(v0 float64) (r0 float64) {
 	return from64(bits64(v6+v11) ^ (bits64(v0) & 0x8000000000000000))
 }
 
-func atan2F64(v0, v1 float64) (r0 float64) {
+func atan2F64Go(v0, v1 float64) (r0 float64) {
 	v2 := abs64(v0)
 	v3 := abs64(v1)
 	v4 := from64(0x3ff0000000000000 ^ (bits64(v1) & 0x8000000000000000))
@@ -336,7 +336,7 @@ func rare45(v0, v1, v2 float64) (r0 float64) {
 	return v52
 }
 
-func atan2piF64(v0, v1 float64) (r0 float64) {
+func atan2piF64Go(v0, v1 float64) (r0 float64) {
 	v2 := abs64(v0)
 	v3 := abs64(v1)
 	v4 := from64(0x3ff0000000000000 ^ (bits64(v1) & 0x8000000000000000))
@@ -472,7 +472,7 @@ func rare47(v0 float64) (r0 float64) {
 	return v1
 }
 
-func atanpiF64(v0 float64) (r0 float64) {
+func atanpiF64Go(v0 float64) (r0 float64) {
 	v1 := abs64(v0)
 	v2 := min64(v1, 1)
 	v3 := max64(1, v1)

@@ -27,8 +27,6 @@ func min64(a, b float64) float64 { return pick(a < b, a, b) }
 func max32(a, b float32) float32 { return pick(a > b, a, b) }
 func max64(a, b float64) float64 { return pick(a > b, a, b) }
 
-func absInt32(a uint32) uint32    { return maxInt32(a, -a) }
-func absInt64(a uint64) uint64    { return maxInt64(a, -a) }
 func minInt32(a, b uint32) uint32 { return uint32(min(int32(a), int32(b))) }
 func minInt64(a, b uint64) uint64 { return uint64(min(int64(a), int64(b))) }
 func maxInt32(a, b uint32) uint32 { return uint32(max(int32(a), int32(b))) }
@@ -43,16 +41,6 @@ func saturate32(x float64) uint32 {
 		return 0
 	}
 	return uint32(int32(min64(max64(x, math.MinInt32), math.MaxInt32)))
-}
-
-func saturate64(x float64) uint64 {
-	switch {
-	case x != x:
-		return 0
-	case x >= 1<<63:
-		return math.MaxInt64
-	}
-	return uint64(int64(max64(x, math.MinInt64)))
 }
 
 // fused32 returns a*b + c, rounded once. The product is exact in float64, so it makes no

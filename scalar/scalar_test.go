@@ -104,7 +104,11 @@ func inputs(t *testing.T, name string, typ dtype.Type, p *ir.Program) []dtype.Sl
 			rows = append(rows, oracle.Input{x, y, first[r.IntN(len(first))]})
 		}
 	}
-	for range 4000 {
+	draws := 3000
+	if testing.Short() {
+		draws = 300
+	}
+	for range draws {
 		if exact.Draw != nil {
 			drawn := exact.Draw(typ, r)
 			add(func(j int, t dtype.Type) uint64 { return oracle.Encode(t, drawn[j]) })

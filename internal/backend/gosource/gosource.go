@@ -35,7 +35,8 @@ var typeNames = map[dtype.Type]string{
 }
 
 // Function returns a Go function that computes p, and after it each detour that no
-// earlier function has needed. It panics if p has a 16-bit type or divides integers.
+// earlier function has needed. It panics at what no function of the table needs:
+// a 16-bit type, integer division, or the conversion of a float to I64.
 func (pr *Printer) Function(name string, p *ir.Program) string {
 	known := len(pr.detours)
 	f := newFunction(pr, p, p.Schedule(), p.Results)

@@ -102,13 +102,13 @@ func (a *assembler) integerOperation(n *ir.Node, x, d string) {
 	case n.Op == ir.OpNeg:
 		a.emit("VPXOR", scratchB, scratchB, scratchB)
 		a.emit(a.integer("VPSUB"), x, scratchB, d)
-	case n.Op == ir.OpNe:
-		a.emit(a.integer("VPCMPEQ"), a.place(y), x, d)
-		invert(d)
+	case n.Op == ir.OpMin:
+		a.emit(greater, a.place(y), x, scratchB)
+		a.emit("VBLENDVPD", scratchB, a.place(y), x, d)
 	case n.Op == ir.OpLt:
 		a.emit(greater, x, a.inRegister(y, scratchB), d)
-	case n.Op == ir.OpLe:
-		a.emit(greater, a.place(y), x, d)
+	case n.Op == ir.OpNe:
+		a.emit(a.integer("VPCMPEQ"), a.place(y), x, d)
 		invert(d)
 	case n.Op == ir.OpLtU:
 		sign := a.pooled(1 << (8*a.width - 1))
