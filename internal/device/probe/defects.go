@@ -20,10 +20,11 @@ type operation struct {
 type fault uint8
 
 const (
-	sound     fault = iota
-	inexact         // on ordinary numbers
-	flushes         // only at the ends of the range
-	contracts       // a product, when a sum uses it
+	sound      fault = iota
+	inexact          // on ordinary numbers
+	flushes          // only at the ends of the range
+	contracts        // a product, when a sum uses it
+	foldsZeros       // beside a constant zero, as if there were no -0, Inf or NaN
 )
 
 // defect is what the probe found, and no workaround cures.
@@ -39,6 +40,8 @@ func (d defect) String() string {
 		return fmt.Sprintf("loses %v subnormals", d.narrowerFloat())
 	case d.fault == contracts:
 		return fmt.Sprintf("fuses %v products with sums", d.from)
+	case d.fault == foldsZeros:
+		return fmt.Sprintf("simplifies %v operations on a constant zero", d.from)
 	case d.op == ir.OpConvert:
 		return fmt.Sprintf("converts %v to %v inexactly", d.from, d.to)
 	}
@@ -52,7 +55,11 @@ func (o operation) narrowerFloat() dtype.Type {
 	return o.from
 }
 
-func (d defect) affects(used map[operation]bool) bool {
+// affects takes a program's operations, and those of them that have a constant zero operand.
+func (d defect) affects(used, withZero map[operation]bool) bool {
+	if d.fault == foldsZeros {
+		return withZero[d.operation]
+	}
 	if d.fault == contracts {
 		return used[d.operation] && (used[operation{ir.OpAdd, d.from, d.to}] || used[operation{ir.OpSub, d.from, d.to}])
 	}
@@ -75,14 +82,18 @@ func (f *Findings) screen(p *ir.Program) error {
 	if !f.hasF64 && p.Uses(dtype.F64) {
 		return fmt.Errorf("%s has no f64", f.name)
 	}
-	used := map[operation]bool{}
+	used, withZero := map[operation]bool{}, map[operation]bool{}
 	for _, n := range p.Nodes {
-		if n.Op.Arity() > 0 {
-			used[operation{n.Op, p.TypeOf(n.Args[0]), n.Type}] = true
+		for _, id := range n.Operands() {
+			o := operation{n.Op, p.TypeOf(n.Args[0]), n.Type}
+			used[o] = true
+			if arg := p.Nodes[id]; arg.Op == ir.OpConst && arg.Imm&^arg.Type.SignBit() == 0 {
+				withZero[o] = true
+			}
 		}
 	}
 	for _, defect := range f.defects {
-		if defect.affects(used) {
+		if defect.affects(used, withZero) {
 			return fmt.Errorf("%s %v", f.name, defect)
 		}
 	}

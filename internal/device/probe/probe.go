@@ -44,7 +44,7 @@ func (f *Findings) probe(run Runner) (err error) {
 	}
 	before := f.Workarounds
 	for _, defect := range f.defects {
-		if defect.from != dtype.F32 {
+		if defect.from != dtype.F32 || defect.fault == foldsZeros {
 			continue
 		}
 		switch defect.op {
@@ -133,6 +133,11 @@ func trialsOf(b *ir.Builder, t dtype.Type) (trials []trial) {
 		try(ir.OpConvert, dtype.F16, x)
 		try(ir.OpConvert, dtype.BF16, x)
 	}
+	zero := x.Const(0)
+	for _, op := range []ir.Op{ir.OpAdd, ir.OpSub, ir.OpMul, ir.OpFMA} {
+		try(op, t, []ir.Value{zero, x, y}[:op.Arity()]...)
+		trials[len(trials)-1].ifWrong = foldsZeros
+	}
 	// Nothing else uses this product, or a compiler would have no reason to fuse it.
 	return append(trials, trial{operation{ir.OpMul, t, t}, ir.Add(ir.Mul(x, z), y), contracts})
 }
@@ -146,7 +151,7 @@ func (t trial) judge(got, want dtype.Slice) fault {
 		case want.Type.Same(got.Bits(i), want.Bits(i)):
 		case i < ordinaryLen:
 			return t.ifWrong
-		case t.ifWrong == contracts: // the product and the sum answer for themselves
+		case t.ifWrong != inexact: // each operation has a plain trial too, which answers for this
 			return sound
 		default:
 			return flushes
