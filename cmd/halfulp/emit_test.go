@@ -114,7 +114,7 @@ __kernel void user(__global half16 *x) { *x = as_half16(halfulp_pow_f16_v16(as_u
 	})
 	t.Run("hip", func(t *testing.T) {
 		if _, err := os.Stat("/usr/include/hip/hip_fp16.h"); err != nil {
-			testenv.Missing(t, "hip-headers", err)
+			testenv.Missing(t, "hipheaders", err)
 		}
 		const user = `
 #include <hip/hip_fp16.h>
