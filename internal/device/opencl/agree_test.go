@@ -27,13 +27,13 @@ func agree(t *testing.T, d *Device, programs map[string]*ir.Program) {
 	var names []string
 	var accepted []*ir.Program
 	for _, name := range slices.Sorted(maps.Keys(programs)) {
-		if err := d.screen(programs[name]); err != nil {
+		if err := d.findings.Screen(programs[name]); err != nil {
 			t.Run(name, func(t *testing.T) { t.Skip(err) })
 			continue
 		}
 		names, accepted = append(names, name), append(accepted, programs[name])
 	}
-	kernels, err := d.build(accepted)
+	kernels, err := d.build(accepted, d.findings.Workarounds)
 	must(t, err)
 	for i, k := range kernels {
 		t.Run(names[i], func(t *testing.T) { irtest.Agree(t, accepted[i], k.Run, 10_007, 1, dtype.Make) })

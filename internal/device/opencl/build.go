@@ -30,12 +30,12 @@ func (d *Device) CompileAll(programs []*ir.Program) (kernels []device.Kernel, er
 	optimised := make([]*ir.Program, len(programs))
 	for i, p := range programs {
 		optimised[i] = passes.Optimize(p)
-		if err := d.screen(optimised[i]); err != nil {
+		if err := d.findings.Screen(optimised[i]); err != nil {
 			return nil, err
 		}
 	}
 	err = d.use(func() error {
-		built, err := d.build(optimised)
+		built, err := d.build(optimised, d.findings.Workarounds)
 		for _, k := range built {
 			kernels = append(kernels, k)
 		}
@@ -45,7 +45,7 @@ func (d *Device) CompileAll(programs []*ir.Program) (kernels []device.Kernel, er
 }
 
 // build compiles programs as they stand.
-func (d *Device) build(programs []*ir.Program) (kernels []*Kernel, err error) {
+func (d *Device) build(programs []*ir.Program, options csource.Options) (kernels []*Kernel, err error) {
 	if len(programs) == 0 {
 		return nil, nil
 	}
@@ -53,7 +53,7 @@ func (d *Device) build(programs []*ir.Program) (kernels []*Kernel, err error) {
 	for i, p := range programs {
 		sources[i] = csource.Kernel{Name: fmt.Sprint("halfulp_k", i), Program: p}
 	}
-	text, err := csource.Module(csource.OpenCL, d.workarounds, sources...)
+	text, err := csource.Module(csource.OpenCL, options, sources...)
 	if err != nil {
 		return nil, err
 	}

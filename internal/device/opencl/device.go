@@ -12,6 +12,9 @@ import (
 
 	"github.com/halfulp/halfulp/internal/backend/csource"
 	"github.com/halfulp/halfulp/internal/device/foreign"
+	"github.com/halfulp/halfulp/internal/device/probe"
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/ir"
 )
 
 var errDeviceClosed = errors.New("the device is closed")
@@ -23,8 +26,7 @@ type Device struct {
 	name, hardware string
 	hasF64         bool
 	buildOptions   string
-	workarounds    csource.Options
-	defects        []defect
+	findings       *probe.Findings
 
 	// inUse is held for reading by all work, and for writing to close the device.
 	inUse   sync.RWMutex
@@ -88,14 +90,24 @@ func (d *Device) start() (err error) {
 	if err != nil {
 		return err
 	}
-	return d.probe()
+	d.findings, err = probe.Examine(d.name, d.hasF64, func(p *ir.Program, options csource.Options, results, args []dtype.Slice) error {
+		kernels, err := d.build([]*ir.Program{p}, options)
+		if err != nil {
+			return err
+		}
+		return errors.Join(kernels[0].run(results, args), releaseAll(kernels))
+	})
+	return err
 }
+
+// Refusal says why the device cannot give p's exact results, or is nil if it can.
+func (d *Device) Refusal(p *ir.Program) error { return d.findings.Refusal(p) }
 
 // Name is the device's name on a command line.
 func (d *Device) Name() string { return d.name }
 
 // Description names the hardware and its driver, and says what the probe found.
-func (d *Device) Description() string { return d.hardware + "; " + d.abilities() }
+func (d *Device) Description() string { return d.hardware + "; " + d.findings.String() }
 
 func (d *Device) named(err error) error {
 	if err == nil {

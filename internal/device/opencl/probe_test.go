@@ -1,7 +1,6 @@
 package opencl
 
 import (
-	"slices"
 	"strings"
 	"testing"
 	"unsafe"
@@ -9,7 +8,6 @@ import (
 	"github.com/halfulp/halfulp/internal/device/foreign"
 	"github.com/halfulp/halfulp/internal/dtype"
 	"github.com/halfulp/halfulp/internal/ir"
-	"github.com/halfulp/halfulp/internal/ir/irtest"
 	"github.com/halfulp/halfulp/internal/testenv"
 )
 
@@ -85,31 +83,4 @@ func TestProbeWorksAroundWhatItCanAndRefusesTheRest(t *testing.T) {
 		must(t, d.Refusal(p))
 	}
 	agree(t, d, programs)
-
-	d.hasF64 = false
-	wantError(t, d.Refusal(programs["f64"]), "weak has no f64")
-}
-
-// No source edit makes PoCL rewrite expressions, so the reference stands in for the device.
-func TestRewrittenExpressionsAreRefused(t *testing.T) {
-	timesZero := func(x, _, _ ir.Value) ir.Value { return ir.Mul(x, 0) }
-	for _, tt := range []struct {
-		fault             fault
-		rewritten, victim func(x, y, z ir.Value) ir.Value
-		reason            string
-	}{
-		{contracts, func(x, y, z ir.Value) ir.Value { return ir.FMA(x, z, y) }, unfused, "fuses f32 products with sums"},
-		{foldsZeros, func(x, _, _ ir.Value) ir.Value { return x.Const(0) }, timesZero, "simplifies f32 operations on a constant zero"},
-	} {
-		b := ir.NewBuilder()
-		trials := trialsOf(b, dtype.F32)
-		trial := trials[slices.IndexFunc(trials, func(t trial) bool { return t.op == ir.OpMul && t.ifWrong == tt.fault })]
-		p := b.Finish(trial.value)
-		args := probeInputs(p)
-		got, want := irtest.Reference(applying(dtype.F32, tt.rewritten), probeLen, args), irtest.Reference(p, probeLen, args)
-		d := &Device{name: "weak", hasF64: true, defects: []defect{{trial.operation, trial.judge(got[0], want[0])}}}
-		wantError(t, d.Refusal(applying(dtype.F32, tt.victim)), tt.reason)
-		must(t, d.Refusal(applying(dtype.F64, tt.victim)))
-		must(t, d.Refusal(applying(dtype.F32, func(x, y, _ ir.Value) ir.Value { return ir.Mul(x, y) })))
-	}
 }

@@ -74,11 +74,11 @@ func (f *Findings) Refusal(p *ir.Program) error {
 	if f.hasF64 && len(f.defects) == 0 {
 		return nil
 	}
-	return f.screen(passes.Optimize(p))
+	return f.Screen(passes.Optimize(p))
 }
 
-// screen is Refusal for a program that is already optimised.
-func (f *Findings) screen(p *ir.Program) error {
+// Screen is Refusal for a program that is already optimised.
+func (f *Findings) Screen(p *ir.Program) error {
 	if !f.hasF64 && p.Uses(dtype.F64) {
 		return fmt.Errorf("%s has no f64", f.name)
 	}

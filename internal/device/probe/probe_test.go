@@ -2,6 +2,7 @@ package probe
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 
@@ -56,5 +57,38 @@ func TestFailedRunIsAnError(t *testing.T) {
 	_, err := Examine("fake", true, func(*ir.Program, csource.Options, []dtype.Slice, []dtype.Slice) error { return failure })
 	if !errors.Is(err, failure) {
 		t.Errorf("got %v", err)
+	}
+}
+
+// The reference stands in for a compiler that rewrites expressions.
+func TestRewrittenExpressionsAreRefused(t *testing.T) {
+	applying := func(t dtype.Type, f func(x, y, z ir.Value) ir.Value) *ir.Program {
+		b := ir.NewBuilder()
+		return b.Finish(f(b.Param(t), b.Param(t), b.Param(t)))
+	}
+	unfused := func(x, y, z ir.Value) ir.Value { return ir.Add(ir.Mul(x, y), z) }
+	timesZero := func(x, _, _ ir.Value) ir.Value { return ir.Mul(x, 0) }
+	for _, tt := range []struct {
+		fault             fault
+		rewritten, victim func(x, y, z ir.Value) ir.Value
+		reason            string
+	}{
+		{contracts, func(x, y, z ir.Value) ir.Value { return ir.FMA(x, z, y) }, unfused, "fuses f32 products with sums"},
+		{foldsZeros, func(x, _, _ ir.Value) ir.Value { return x.Const(0) }, timesZero, "simplifies f32 operations on a constant zero"},
+	} {
+		b := ir.NewBuilder()
+		trials := trialsOf(b, dtype.F32)
+		trial := trials[slices.IndexFunc(trials, func(t trial) bool { return t.op == ir.OpMul && t.ifWrong == tt.fault })]
+		p := b.Finish(trial.value)
+		args := probeInputs(p)
+		got, want := irtest.Reference(applying(dtype.F32, tt.rewritten), probeLen, args), irtest.Reference(p, probeLen, args)
+		d := &Findings{name: "weak", hasF64: true, defects: []defect{{trial.operation, trial.judge(got[0], want[0])}}}
+		if err := d.Refusal(applying(dtype.F32, tt.victim)); err == nil || !strings.Contains(err.Error(), tt.reason) {
+			t.Errorf("got %v, want a refusal because it %s", err, tt.reason)
+		}
+		product := func(x, y, _ ir.Value) ir.Value { return ir.Mul(x, y) }
+		if err := errors.Join(d.Refusal(applying(dtype.F64, tt.victim)), d.Refusal(applying(dtype.F32, product))); err != nil {
+			t.Errorf("a program that is not affected: %v", err)
+		}
 	}
 }
