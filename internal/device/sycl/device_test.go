@@ -72,6 +72,7 @@ func TestKernels(t *testing.T) {
 	programs["sin"] = function("sin", dtype.F32, funcs.High)
 	programs["log"] = function("log", dtype.F64, funcs.Default)
 	programs["random with f64"], programs["random"] = irtest.Random(2, 200), irtest.Random(3, 200)
+	programs["frexp"] = function("frexp", dtype.F32, funcs.Default) // icpx's optimiser breaks it
 	programs["widest"] = widest()
 	names := slices.Sorted(maps.Keys(programs))
 	var batch []*ir.Program
