@@ -160,7 +160,7 @@ var buildAdvice = [...]string{
 	csource.CUDA: "Compile with nvcc or NVRTC, without --use_fast_math or --ftz=true.",
 	csource.HIP: "Compile with hipcc or hiprtc, without -ffast-math, -ffp-contract=fast,\n" +
 		"-fgpu-flush-denormals-to-zero or -fno-hip-fp32-correctly-rounded-divide-sqrt.",
-	csource.SYCL: "Compile with icpx -fsycl -fp-model=precise. The kernel takes USM pointers, and does not wait.",
+	csource.SYCL: "Compile with icpx -fsycl -fp-model=precise -fno-sycl-early-optimizations. The kernel takes USM pointers, and does not wait.",
 }
 
 func usage(d csource.Dialect, k csource.Kernel) string {
