@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -27,7 +28,7 @@ To see which function differs, compare the output of --verbose.`,
   diff <(halfulp fingerprint --verbose) <(halfulp fingerprint --verbose --device cuda:0)`,
 		ValidArgs: funcs.Names(),
 		RunE: func(cmd *cobra.Command, names []string) (err error) {
-			functions, err := findFunctions(names)
+			functions, err := findFunctions(slices.Compact(slices.Sorted(slices.Values(names))))
 			if err != nil {
 				return err
 			}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"os"
 	"strings"
 	"testing"
 
@@ -34,5 +35,19 @@ func TestARefusalLeavesTheRestListed(t *testing.T) {
 	}
 	if text, err := fingerprintText(entries, false); err == nil || text != "" {
 		t.Errorf("got %q, %v", text, err)
+	}
+}
+
+func TestFingerprintIgnoresTheOrderOfNames(t *testing.T) {
+	if a, b := invoke(t, "", "fingerprint", "exp", "log"), invoke(t, "", "fingerprint", "log", "exp", "log"); a != b || a.stdout == "" {
+		t.Errorf("got %+v and %+v", a, b)
+	}
+}
+
+// The table of what ran where speaks of one fingerprint. When that changes, its rows need running again.
+func TestTheManualHasThisFingerprint(t *testing.T) {
+	manual, err := os.ReadFile("../../docs/devices.md")
+	if err != nil || !strings.Contains(string(manual), halfulp.Fingerprint()) {
+		t.Errorf("docs/devices.md does not have %s (%v)", halfulp.Fingerprint(), err)
 	}
 }

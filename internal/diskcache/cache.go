@@ -8,7 +8,6 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -86,7 +85,8 @@ func (c *Cache) Get(key Key, build func(path string) error) (string, error) {
 	if err = build(built); err == nil {
 		err = publish(built, path, key)
 	}
-	if err := errors.Join(err, os.RemoveAll(scratch)); err != nil {
+	_ = os.RemoveAll(scratch) // or dropExpired will
+	if err != nil {
 		return "", err
 	}
 	return path, nil

@@ -23,13 +23,15 @@ type driver struct {
 	open  func(index int) (device.Device, error)
 	// survey describes the devices, where opening one is too slow for a listing.
 	survey func() ([]string, error)
+	// trouble, if set, says why devices are missing beside those that were counted.
+	trouble func() error
 }
 
 var drivers = []driver{
 	{name: "cpu", open: func(int) (device.Device, error) { return opened(cpu.Open("")) }},
 	{name: "cuda", count: cuda.Count, open: func(i int) (device.Device, error) { return opened(cuda.Open(i)) }},
 	{name: "hip", count: hip.Count, open: func(i int) (device.Device, error) { return opened(hip.Open(i)) }},
-	{name: "opencl", count: opencl.Count, open: func(i int) (device.Device, error) { return opened(opencl.Open(i)) }},
+	{name: "opencl", count: opencl.Count, trouble: opencl.Trouble, open: func(i int) (device.Device, error) { return opened(opencl.Open(i)) }},
 	{name: "sycl", count: sycl.Count, survey: sycl.Survey, open: func(i int) (device.Device, error) { return opened(sycl.Open(i)) }},
 }
 
@@ -107,6 +109,9 @@ func (d driver) list() []Entry {
 	entries := make([]Entry, n)
 	for i := range entries {
 		entries[i] = d.describe(fmt.Sprintf("%s:%d", d.name, i), i)
+	}
+	if d.trouble != nil && d.trouble() != nil {
+		entries = append(entries, Entry{Name: d.name, Err: d.trouble()})
 	}
 	return entries
 }

@@ -12,6 +12,7 @@ import (
 type system struct {
 	cl      api
 	devices []identity
+	trouble error // why some driver gives no devices
 }
 
 type identity struct{ platform, device uintptr }
@@ -20,11 +21,14 @@ var loadSystem = sync.OnceValues(func() (s system, err error) {
 	if s.cl, err = loadAPI(); err != nil {
 		return s, err
 	}
-	foreign.KeepSignals(func() { s.devices, err = s.cl.findDevices() })
-	return s, err
+	foreign.KeepSignals(func() { s.devices, s.trouble = s.cl.findDevices() })
+	if len(s.devices) == 0 {
+		return s, s.trouble
+	}
+	return s, nil
 })
 
-// findDevices fails only if it finds none, so that one broken driver does not hide the others.
+// findDevices may return devices beside an error, so that one broken driver does not hide the others.
 func (cl api) findDevices() (found []identity, err error) {
 	platforms, err := cl.list(getPlatformIDs)
 	if errors.Is(err, platformNotFound) || err == nil && len(platforms) == 0 {
@@ -40,10 +44,10 @@ func (cl api) findDevices() (found []identity, err error) {
 		}
 	}
 	switch {
+	case err != nil:
+		return found, fmt.Errorf("an OpenCL driver does not start (%w)", err)
 	case len(found) > 0:
 		return found, nil
-	case err != nil:
-		return nil, fmt.Errorf("OpenCL does not start (%w)", err)
 	}
 	return nil, errors.New("no OpenCL driver finds a device")
 }
@@ -52,4 +56,10 @@ func (cl api) findDevices() (found []identity, err error) {
 func Count() (int, error) {
 	s, err := loadSystem()
 	return len(s.devices), err
+}
+
+// Trouble says why a driver's devices are missing from those that Count counts, if any are.
+func Trouble() error {
+	s, _ := loadSystem() // Count reports a failure of the whole
+	return s.trouble
 }

@@ -64,8 +64,13 @@ func newCompiler(mathOptions []string) (*compiler, error) {
 }
 
 func (c *compiler) key(source string) diskcache.Key {
-	// ICPXCFG names a file of further options.
-	return diskcache.NewKey(append([]string{source, c.path, c.version, os.Getenv("ICPXCFG")}, c.options...)...)
+	parts := append([]string{source, c.path, c.version}, c.options...)
+	// icpx takes further options from these files, if they exist.
+	for _, config := range []string{os.Getenv("ICPXCFG"), c.path + ".cfg"} {
+		options, _ := os.ReadFile(config)
+		parts = append(parts, string(options))
+	}
+	return diskcache.NewKey(parts...)
 }
 
 // build returns the path of source as a shared library.
