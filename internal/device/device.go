@@ -77,6 +77,15 @@ func CompileAll(d Device, programs []*ir.Program) ([]Kernel, error) {
 	return kernels, nil
 }
 
+// CompileOne is the Compile of a device that works in batches.
+func CompileOne(d BatchCompiler, p *ir.Program) (Kernel, error) {
+	kernels, err := d.CompileAll([]*ir.Program{p})
+	if err != nil {
+		return nil, err
+	}
+	return kernels[0], nil
+}
+
 // CloseAll closes every kernel.
 func CloseAll(kernels []Kernel) (err error) {
 	for _, k := range kernels {

@@ -69,13 +69,7 @@ func open(load func() (*driver, error), index int) (*Device, error) {
 }
 
 // Compile optimises and compiles p, which must be well formed.
-func (d *Device) Compile(p *ir.Program) (device.Kernel, error) {
-	kernels, err := d.CompileAll([]*ir.Program{p})
-	if err != nil {
-		return nil, err
-	}
-	return kernels[0], nil
-}
+func (d *Device) Compile(p *ir.Program) (device.Kernel, error) { return device.CompileOne(d, p) }
 
 // CompileAll puts programs into one module, so that the compiler starts once.
 func (d *Device) CompileAll(programs []*ir.Program) ([]device.Kernel, error) {

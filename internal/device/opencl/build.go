@@ -17,13 +17,7 @@ import (
 const groupSize = 64
 
 // Compile optimises and compiles p, which must be well formed.
-func (d *Device) Compile(p *ir.Program) (device.Kernel, error) {
-	kernels, err := d.CompileAll([]*ir.Program{p})
-	if err != nil {
-		return nil, err
-	}
-	return kernels[0], nil
-}
+func (d *Device) Compile(p *ir.Program) (device.Kernel, error) { return device.CompileOne(d, p) }
 
 // CompileAll is Compile for many programs, which share one start of the compiler.
 func (d *Device) CompileAll(programs []*ir.Program) (kernels []device.Kernel, err error) {

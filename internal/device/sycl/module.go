@@ -12,13 +12,7 @@ import (
 )
 
 // Compile optimises and compiles p, which must be well formed.
-func (d *Device) Compile(p *ir.Program) (device.Kernel, error) {
-	kernels, err := d.CompileAll([]*ir.Program{p})
-	if err != nil {
-		return nil, err
-	}
-	return kernels[0], nil
-}
+func (d *Device) Compile(p *ir.Program) (device.Kernel, error) { return device.CompileOne(d, p) }
 
 // CompileAll puts programs into one module: most of icpx's time goes on SYCL's headers.
 func (d *Device) CompileAll(programs []*ir.Program) ([]device.Kernel, error) {
