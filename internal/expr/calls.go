@@ -69,7 +69,7 @@ func (c *compiler) where(name *ast.Ident, args []term) (term, error) {
 	}
 	op.operands = args[1:]
 	op.apply = func(_ dtype.Type, branches []ir.Value) (ir.Value, error) {
-		return choose(args[0].value, branches[0], branches[1]), nil
+		return funcs.Choose(args[0].value, branches[0], branches[1]), nil
 	}
 	return c.unify(op)
 }
@@ -153,7 +153,7 @@ func wholeNumber(x ir.Value) (n, isWhole ir.Value) {
 func nanUnless(conditions []ir.Value, result ir.Value) ir.Value {
 	if t := result.Type(); t.IsFloat() {
 		for _, condition := range conditions {
-			result = choose(condition, result, result.Builder().ConstBits(t, number.NaN(t)))
+			result = funcs.Choose(condition, result, result.Builder().ConstBits(t, number.NaN(t)))
 		}
 	}
 	return result

@@ -42,8 +42,8 @@ type Slot struct {
 	PerRow bool
 }
 
-// Port joins an operand to a slot. Each output has a slot of its own, filled by a step
-// that comes after every step that reads an element of an input.
+// Port joins an operand to a slot. Each output has a slot of its own, which no step reads.
+// The last step fills those that are not PerRow.
 type Port struct {
 	Slot   int
 	Access Access

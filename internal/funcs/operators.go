@@ -1,0 +1,67 @@
+package funcs
+
+import (
+	"go/token"
+
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/ir"
+)
+
+type binaryOp = func(x, y ir.Value) ir.Value
+
+// arithmeticOps sends floats through the table of functions, which rounds 16-bit types at each step.
+var arithmeticOps = map[token.Token]struct {
+	float   string
+	integer binaryOp
+}{
+	token.ADD: {"add", ir.Add[ir.Value, ir.Value]},
+	token.SUB: {"sub", ir.Sub[ir.Value, ir.Value]},
+	token.MUL: {"mul", ir.Mul[ir.Value, ir.Value]},
+	token.QUO: {"div", ir.Div[ir.Value, ir.Value]},
+}
+
+var comparisonOps = map[token.Token]binaryOp{
+	token.EQL: ir.Eq[ir.Value, ir.Value], token.NEQ: ir.Ne[ir.Value, ir.Value],
+	token.LSS: ir.Lt[ir.Value, ir.Value], token.LEQ: ir.Le[ir.Value, ir.Value],
+	token.GTR: ir.Gt[ir.Value, ir.Value], token.GEQ: ir.Ge[ir.Value, ir.Value],
+}
+
+var truthOps = map[token.Token]binaryOp{
+	token.LAND: ir.And[ir.Value, ir.Value],
+	token.LOR:  ir.Or[ir.Value, ir.Value],
+	token.NEQ:  ir.Xor[ir.Value, ir.Value],
+	token.EQL:  func(x, y ir.Value) ir.Value { return ir.Not(ir.Xor(x, y)) },
+}
+
+// IsComparison reports whether op is one of Go's six comparisons.
+func IsComparison(op token.Token) bool { return comparisonOps[op] != nil }
+
+// Binary applies one of Go's operators to two values of one type: + - * / or a comparison
+// to numbers, and && || == != to truths. ok is false if the type lacks the operator.
+func Binary(op token.Token, x, y ir.Value) (result ir.Value, ok bool) {
+	t := x.Type()
+	arithmetic, isArithmetic := arithmeticOps[op]
+	switch {
+	case t == dtype.Bool && truthOps[op] != nil:
+		return truthOps[op](x, y), true
+	case t != dtype.Bool && IsComparison(op):
+		return comparisonOps[op](Widen(x), Widen(y)), true
+	case t.IsInt() && isArithmetic:
+		return arithmetic.integer(x, y), true
+	case t.IsFloat() && isArithmetic:
+		f, _ := Lookup(arithmetic.float)
+		return f.Build(t, Default, []ir.Value{x, y})[0], true
+	}
+	return ir.Value{}, false
+}
+
+// Negate returns -x, for any number.
+func Negate(x ir.Value) ir.Value { return Cast(ir.Neg(Widen(x)), x.Type()) }
+
+// Choose is ir.Select for every type.
+func Choose(condition, yes, no ir.Value) ir.Value {
+	if yes.Type() == dtype.Bool {
+		return ir.Or(ir.And(condition, yes), ir.And(ir.Not(condition), no))
+	}
+	return Cast(ir.Select(condition, Widen(yes), Widen(no)), yes.Type())
+}

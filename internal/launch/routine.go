@@ -1,0 +1,139 @@
+// Package launch runs row programs over strided operands of any shape, on any engine.
+// It turns a call into launches of grid kernels, which it compiles when first needed:
+//
+//   - Rows of up to rows.Tile columns take one kernel, whatever their folds.
+//   - Rows of up to rows.MaxShort are unrolled, so that lanes run across rows.
+//   - Longer rows take a pass for each fold, which leaves a total for each tile.
+//   - Rows that lie across memory are folded by element-wise passes along it.
+//
+// All follow the order of rows.Reduce, so the choice never shows in a result.
+package launch
+
+import (
+	"errors"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/halfulp/halfulp/internal/device"
+	"github.com/halfulp/halfulp/internal/grid"
+	"github.com/halfulp/halfulp/internal/rows"
+)
+
+// Allocator lends the buffers that a call needs between its launches.
+type Allocator interface {
+	Get(size int) (grid.Buffer, error)
+	// Put takes a buffer back, although queued work may still use it.
+	Put(grid.Buffer) error
+}
+
+// Runner runs routines on one engine. It is safe for concurrent use.
+type Runner struct {
+	Engine device.Engine
+	// Temporaries, if nil, is the engine itself.
+	Temporaries Allocator
+	// Compiled and Launched count kernels.
+	Compiled, Launched atomic.Int64
+
+	compiling sync.Mutex
+}
+
+// Routine is a program with the kernels that its calls have needed so far.
+type Routine struct {
+	runner *Runner
+	root   *unit
+}
+
+// Prepare compiles nothing yet. p must have at most rows.MaxOperands operands.
+func (r *Runner) Prepare(p *rows.Program) *Routine { return &Routine{r, newUnit(p)} }
+
+// Call is one use of a routine.
+//
+// The last axis of Shape holds the columns, whose number must be of the class that the
+// program was built for; an element-wise program takes any shape. Inputs has an operand
+// for each parameter whose role is an input's. An output whose last stride is 0 gets one
+// value for each row. An output may be the very elements of an input, but may not
+// overlap an operand otherwise, nor itself.
+type Call struct {
+	Routine         *Routine
+	Shape           []int
+	Outputs, Inputs []grid.Operand
+}
+
+// Run makes one Call.
+func (r *Routine) Run(shape []int, outputs, inputs []grid.Operand) error {
+	return r.runner.Run(Call{r, shape, outputs, inputs})
+}
+
+// Run queues calls of r's routines in order. The kernels that they lack are compiled
+// together, before any is launched.
+func (r *Runner) Run(calls ...Call) (err error) {
+	p := planner{runner: r}
+	defer func() {
+		for _, buffer := range p.temporaries {
+			err = errors.Join(err, r.temporaries().Put(buffer))
+		}
+	}()
+	for _, c := range calls {
+		t, err := bind(c)
+		if err != nil {
+			return err
+		}
+		if p.plan(t); p.err != nil {
+			return p.err
+		}
+	}
+	if err := r.compile(p.launches); err != nil {
+		return err
+	}
+	r.Launched.Add(int64(len(p.launches)))
+	for _, l := range p.launches {
+		if err := (*l.kernel.compiled.Load()).Launch(l.shape, l.outputs, l.inputs); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *Runner) compile(launches []launch) error {
+	if !slices.ContainsFunc(launches, func(l launch) bool { return l.kernel.compiled.Load() == nil }) {
+		return nil
+	}
+	r.compiling.Lock()
+	defer r.compiling.Unlock()
+	var missing []*kernel
+	var grids []*grid.Kernel
+	for _, l := range launches {
+		if l.kernel.compiled.Load() == nil && !slices.Contains(missing, l.kernel) {
+			missing, grids = append(missing, l.kernel), append(grids, l.kernel.Kernel)
+		}
+	}
+	if len(missing) == 0 {
+		return nil
+	}
+	compiled, err := r.Engine.CompileGrids(grids)
+	if err != nil {
+		return err
+	}
+	for i, k := range missing {
+		k.compiled.Store(&compiled[i])
+	}
+	r.Compiled.Add(int64(len(missing)))
+	return nil
+}
+
+// Close releases the routine's kernels. No call may be under way, or follow.
+func (r *Routine) Close() error { return r.root.close() }
+
+func (r *Runner) temporaries() Allocator {
+	if r.Temporaries != nil {
+		return r.Temporaries
+	}
+	return unpooled{r.Engine}
+}
+
+type unpooled struct{ device.Engine }
+
+func (u unpooled) Get(size int) (grid.Buffer, error) { return u.Allocate(size) }
+
+func (unpooled) Put(b grid.Buffer) error { return b.Free() }
