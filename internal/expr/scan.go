@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/halfulp/halfulp/internal/funcs"
 	"github.com/halfulp/halfulp/internal/number"
 )
 
@@ -145,7 +146,7 @@ func isHex(digits string) bool { return strings.ContainsAny(digits, "xX") }
 func withoutUnderscores(digits string) string { return strings.ReplaceAll(digits, "_", "") }
 
 func isBinary(kind token.Token) bool {
-	return arithmetic[kind] != nil || comparisons[kind] != nil || connectives[kind] != nil
+	return funcs.IsBinary(kind)
 }
 
 // shorten keeps a name or a number from swamping a message.

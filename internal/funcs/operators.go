@@ -36,6 +36,11 @@ var truthOps = map[token.Token]binaryOp{
 // IsComparison reports whether op is one of Go's six comparisons.
 func IsComparison(op token.Token) bool { return comparisonOps[op] != nil }
 
+// IsBinary reports whether Binary applies op to any type.
+func IsBinary(op token.Token) bool {
+	return arithmeticOps[op].integer != nil || IsComparison(op) || truthOps[op] != nil
+}
+
 // Binary applies one of Go's operators to two values of one type: + - * / or a comparison
 // to numbers, and && || == != to truths. ok is false if the type lacks the operator.
 func Binary(op token.Token, x, y ir.Value) (result ir.Value, ok bool) {
