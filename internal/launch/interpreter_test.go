@@ -3,7 +3,9 @@ package launch_test
 import (
 	"fmt"
 	"slices"
+	"unsafe"
 
+	"github.com/halfulp/halfulp/internal/backend/portable"
 	"github.com/halfulp/halfulp/internal/device"
 	"github.com/halfulp/halfulp/internal/dtype"
 	"github.com/halfulp/halfulp/internal/grid"
@@ -42,12 +44,19 @@ func (interpreter) CompileGrids(kernels []*grid.Kernel) (compiled []device.GridK
 		if k.Rank > grid.MaxRank || k.Words() > grid.MaxWords || k.Span > rows.Tile {
 			return nil, fmt.Errorf("a kernel has rank %d, %d words and span %d", k.Rank, k.Words(), k.Span)
 		}
-		compiled = append(compiled, interpreted{k})
+		steps := make([]step, len(k.Steps))
+		for i, s := range k.Steps {
+			steps[i] = prepare(s)
+		}
+		compiled = append(compiled, interpreted{k, steps})
 	}
 	return compiled, nil
 }
 
-type interpreted struct{ *grid.Kernel }
+type interpreted struct {
+	*grid.Kernel
+	steps []step
+}
 
 func (interpreted) Close() error { return nil }
 
@@ -60,58 +69,60 @@ func (k interpreted) Launch(shape []int, outputs, inputs []grid.Operand) error {
 		return fmt.Errorf("the shape %v does not fit a kernel of rank %d and span %d", shape, k.Rank, k.Span)
 	}
 	for row := range count {
-		slots := make([][]uint64, len(k.Slots))
+		slots := make([]dtype.Slice, len(k.Slots))
 		for i, slot := range k.Slots {
-			if slots[i] = make([]uint64, n); slot.PerRow {
-				slots[i] = slots[i][:1]
+			if slots[i] = dtype.Make(slot.Type, n); slot.PerRow {
+				slots[i].Len = 1
 			}
 		}
 		for i, port := range k.Inputs {
-			for j := range slots[port.Slot] {
-				switch o := inputs[i]; port.Access {
-				case grid.Scalar:
-					slots[port.Slot][j] = o.Bits
-				case grid.Position:
-					slots[port.Slot][j] = uint64(index(o, port, shape, row, j))
-				default:
-					slots[port.Slot][j] = k.elements(o, port).Bits(index(o, port, shape, row, j))
+			for j := range slots[port.Slot].Len {
+				bits := inputs[i].Bits
+				if port.Access != grid.Scalar {
+					bits = uint64(index(inputs[i], port, shape, row, j))
 				}
+				if port.Access.InMemory() {
+					bits = k.elements(inputs[i], port).Bits(int(bits))
+				}
+				slots[port.Slot].SetBits(j, bits)
 			}
 		}
-		for _, step := range k.Steps {
-			run(step, slots)
+		for _, run := range k.steps {
+			run(slots)
 		}
 		for i, port := range k.Outputs {
-			for j, bits := range slots[port.Slot] {
-				k.elements(outputs[i], port).SetBits(index(outputs[i], port, shape, row, j), bits)
+			for j := range slots[port.Slot].Len {
+				k.elements(outputs[i], port).SetBits(index(outputs[i], port, shape, row, j), slots[port.Slot].Bits(j))
 			}
 		}
 	}
 	return nil
 }
 
-func run(step grid.Step, slots [][]uint64) {
-	tuples := make([][]uint64, len(slots[step.Results[0]]))
-	if step.Kind == grid.Fold {
-		tuples = make([][]uint64, len(slots[step.Args[0]]))
-	}
-	for j := range tuples {
-		for _, slot := range step.Args {
-			tuples[j] = append(tuples[j], slots[slot][j%len(slots[slot])])
+type step func(slots []dtype.Slice)
+
+func prepare(s grid.Step) step {
+	if s.Kind == grid.Fold {
+		fold := rowstest.Folder(s.Program)
+		return func(slots []dtype.Slice) {
+			terms := make([]dtype.Slice, len(s.Args))
+			for i, slot := range s.Args {
+				terms[i] = dtype.Make(slots[slot].Type, slots[slot].Len)
+				copy(terms[i].Bytes(), slots[slot].Bytes())
+			}
+			fold(terms)
+			for i, slot := range s.Results {
+				slots[slot].SetBits(0, terms[i].Bits(0))
+			}
 		}
-		if step.Kind != grid.Fold {
-			tuples[j] = rowstest.Evaluate(step.Program, tuples[j])
-		}
 	}
-	if step.Kind == grid.Fold {
-		tuples = [][]uint64{rows.Reduce(tuples, func(low, high []uint64) []uint64 {
-			return rowstest.Evaluate(step.Program, slices.Concat(low, high))
-		})}
-	}
-	for j, tuple := range tuples {
-		for i, slot := range step.Results {
-			slots[slot][j] = tuple[i]
+	kernel := portable.Compile(s.Program)
+	return func(slots []dtype.Slice) {
+		var operands []unsafe.Pointer
+		for _, slot := range slices.Concat(s.Results, s.Args) {
+			operands = append(operands, slots[slot].Data)
 		}
+		kernel.Run(operands, 0, slots[s.Results[0]].Len)
 	}
 }
 

@@ -4,17 +4,15 @@ package launchtest
 import (
 	"bytes"
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
 
-	"github.com/halfulp/halfulp/internal/backend/portable"
 	"github.com/halfulp/halfulp/internal/device"
 	"github.com/halfulp/halfulp/internal/dtype"
 	"github.com/halfulp/halfulp/internal/grid"
-	"github.com/halfulp/halfulp/internal/ir"
 	"github.com/halfulp/halfulp/internal/launch"
+	"github.com/halfulp/halfulp/internal/oracle"
 	"github.com/halfulp/halfulp/internal/rows"
 	"github.com/halfulp/halfulp/internal/rows/rowstest"
 )
@@ -220,12 +218,8 @@ func (t *trial) element(typ dtype.Type, scale float64) uint64 {
 		return t.random.Uint64N(2)
 	case typ.IsInt():
 		return t.random.Uint64() & typ.Mask()
-	case typ == dtype.F64:
-		return math.Float64bits(x)
-	case typ == dtype.F32:
-		return uint64(math.Float32bits(float32(x)))
 	}
-	return portable.Eval(&ir.Node{Op: ir.OpConvert, Type: typ}, dtype.F32, uint64(math.Float32bits(float32(x))))
+	return oracle.Encode(typ, x)
 }
 
 func (t *trial) check() {

@@ -3,7 +3,7 @@ package rowstest
 
 import (
 	"math"
-	"slices"
+	"unsafe"
 
 	"github.com/halfulp/halfulp/internal/backend/portable"
 	"github.com/halfulp/halfulp/internal/dtype"
@@ -47,44 +47,36 @@ func Reference(p *rows.Program, count, columns int, inputs ...dtype.Slice) []dty
 	}
 	for _, f := range p.Folds {
 		results := irtest.Reference(p.Lanes, count*width, args)
-		totals := make([][]uint64, count)
+		fold, totals := Folder(f.Combine), make([][]dtype.Slice, count)
 		for row := range totals {
-			terms := make([][]uint64, columns)
-			for j := range terms {
-				for _, term := range f.Terms {
-					terms[j] = append(terms[j], results[term].Bits(row*columns+j))
-				}
+			for _, term := range f.Terms {
+				totals[row] = append(totals[row], results[term].Sub(row*columns, (row+1)*columns))
 			}
-			totals[row] = rows.Reduce(terms, func(low, high []uint64) []uint64 { return Evaluate(f.Combine, slices.Concat(low, high)) })
+			fold(totals[row])
 		}
 		for i, param := range f.Totals {
-			fill(param, func(row, _ int) uint64 { return totals[row][i] })
+			fill(param, func(row, _ int) uint64 { return totals[row][i].Bits(0) })
 		}
 	}
 	return irtest.Reference(p.Lanes, count*width, args)[:p.Outputs]
 }
 
-// Evaluate runs a lane program on the encodings of one element.
-func Evaluate(p *ir.Program, args []uint64) []uint64 {
-	values := make([]uint64, len(p.Nodes), len(p.Nodes)+len(p.Results))
-	var operands [3]uint64
-	for id := range p.Nodes {
-		switch n := &p.Nodes[id]; n.Op {
-		case ir.OpConst:
-			values[id] = n.Imm
-		case ir.OpParam:
-			values[id] = args[n.Imm]
-		default:
-			for i, arg := range n.Operands() {
-				operands[i] = values[arg]
-			}
-			arity := n.Op.Arity()
-			values[id] = portable.Eval(n, p.TypeOf(n.Args[arity-1]), operands[:arity]...)
+// Folder returns a function that folds one row of each term, leaving the totals first.
+func Folder(combine *ir.Program) func(terms []dtype.Slice) {
+	kernel := portable.Compile(combine)
+	return func(terms []dtype.Slice) {
+		columns, operands := make([]int, terms[0].Len), make([]unsafe.Pointer, 3*len(terms))
+		for j := range columns {
+			columns[j] = j
 		}
+		rows.Reduce(columns, func(low, high int) int {
+			for place, column := range [...]int{low, low, high} {
+				for i, term := range terms {
+					operands[place*len(terms)+i] = unsafe.Add(term.Data, column*term.Type.Size())
+				}
+			}
+			kernel.Run(operands, 0, 1)
+			return low
+		})
 	}
-	results := values[len(values):]
-	for _, id := range p.Results {
-		results = append(results, values[id])
-	}
-	return results
 }
