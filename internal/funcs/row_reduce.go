@@ -1,0 +1,164 @@
+package funcs
+
+import (
+	"errors"
+	"math"
+
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/ir"
+	"github.com/halfulp/halfulp/internal/rows"
+)
+
+// Each reduction is one pass over the row.
+
+func init() {
+	const extremes = ". That is NaN if any element is, and -0 is below +0. A row may not be empty"
+	const indices = ", or of the first NaN if there is one. Zeros of either sign tie. A row may not be empty"
+	defineRows(
+		&RowFunc{
+			Name: "sum", GoName: "Sum", Reduces: true, domain: onNumbers,
+			Doc:   "sets dst to the sum of each row of x. That of an empty row is 0",
+			build: ofRow(rowCall.sum),
+		},
+		&RowFunc{
+			Name: "prod", GoName: "Prod", Reduces: true, domain: onNumbers,
+			Doc:   "sets dst to the product of each row of x. That of an empty row is 1",
+			build: ofRow(rowCall.product),
+		},
+		&RowFunc{
+			Name: "mean", GoName: "Mean", Reduces: true,
+			Doc:   "sets dst to the mean of each row of x, even if its sum overflows. That of an empty row is NaN",
+			build: ofRow(rowCall.mean),
+		},
+		&RowFunc{
+			Name: "min", GoName: "Min", Reduces: true, domain: onNumbers, checkColumns: notEmpty,
+			Doc: "sets dst to the least element of each row of x" + extremes, build: ofRow(lowest.value),
+		},
+		&RowFunc{
+			Name: "max", GoName: "Max", Reduces: true, domain: onNumbers, checkColumns: notEmpty,
+			Doc: "sets dst to the greatest element of each row of x" + extremes, build: ofRow(highest.value),
+		},
+		&RowFunc{
+			Name: "argmin", GoName: "ArgMin", Reduces: true, domain: onNumbers, checkColumns: notEmpty, givesIndex: true,
+			Doc: "sets dst to the column of the first least element of each row of x" + indices, build: ofRow(lowest.column),
+		},
+		&RowFunc{
+			Name: "argmax", GoName: "ArgMax", Reduces: true, domain: onNumbers, checkColumns: notEmpty, givesIndex: true,
+			Doc: "sets dst to the column of the first greatest element of each row of x" + indices, build: ofRow(highest.column),
+		},
+		&RowFunc{
+			Name: "any", GoName: "Any", Reduces: true, domain: onTruths,
+			Doc:   "sets dst to whether some element of each row of x is true. For an empty row that is false",
+			build: ofRow(rowCall.some),
+		},
+		&RowFunc{
+			Name: "all", GoName: "All", Reduces: true, domain: onTruths,
+			Doc:   "sets dst to whether every element of each row of x is true. For an empty row that is true",
+			build: ofRow(func(c rowCall, x ir.Value) ir.Value { return ir.Not(c.some(ir.Not(x))) }),
+		},
+	)
+}
+
+func ofRow(f func(rowCall, ir.Value) ir.Value) func(rowCall, []ir.Value) ir.Value {
+	return func(c rowCall, args []ir.Value) ir.Value { return f(c, args[0]) }
+}
+
+func notEmpty(class rows.Class) error {
+	if class == 0 {
+		return errors.New("of an empty row has no value")
+	}
+	return nil
+}
+
+func (c rowCall) sum(x ir.Value) ir.Value { return c.Fold1(x, x.Const(0), ir.Add) }
+
+func (c rowCall) product(x ir.Value) ir.Value { return c.Fold1(x, x.Const(1), ir.Mul) }
+
+func (c rowCall) some(x ir.Value) ir.Value {
+	flag := Cast(x, dtype.I32)
+	return ir.Ne(c.Fold1(flag, flag.Const(0), ir.Or), 0)
+}
+
+// lengthBits bounds the binary logarithm of the length. No memory holds 2^44 columns.
+func (c rowCall) lengthBits() int {
+	switch c.Class() {
+	case rows.Huge:
+		return 44
+	case rows.Long:
+		return 31
+	}
+	return 2
+}
+
+// mean keeps a second sum, of terms too small to overflow, in case the first does.
+func (c rowCall) mean(x ir.Value) ir.Value {
+	t := x.Type()
+	n, total := c.Length(t), c.sum(x)
+	if c.stored == dtype.F16 {
+		return ir.Div(total, n)
+	}
+	room := math.Ldexp(1, c.lengthBits()+1)
+	shrunk := ir.Div(c.sum(ir.Mul(x, 1/room)), n)
+	largest := largestFinite(t)
+	restored := ir.Select(isFinite(shrunk), clamped(ir.Mul(shrunk, room), -largest, largest), shrunk)
+	return ir.Rare(ir.Not(isFinite(total)), restored, ir.Div(total, n))
+}
+
+func largestFinite(t dtype.Type) float64 {
+	return math.Ldexp(2-math.Ldexp(1, -t.FractionBits()), t.MaxExp())
+}
+
+// extreme is an end of the order of numbers. Floats are compared as integers, which is
+// cheaper, tells the zeros apart, and lets a NaN win.
+type extreme bool
+
+const (
+	lowest  extreme = false
+	highest extreme = true
+)
+
+// inOrder turns the encodings of floats into integers in the same order, and back.
+func inOrder(bits ir.Value) ir.Value {
+	t := bits.Type()
+	return ir.Xor(bits, ir.And(ir.Sar(bits, t.Bits()-1), t.SignBit()-1))
+}
+
+func (e extreme) key(x ir.Value) ir.Value {
+	if x.Type().IsInt() {
+		return x
+	}
+	winner := x.Type().SignBit()
+	if e == highest {
+		winner--
+	}
+	return ir.Select(isNaN(x), winner, inOrder(ir.Bits(x)))
+}
+
+func (e extreme) of(a, b ir.Value) ir.Value {
+	if e == highest {
+		return ir.Max(a, b)
+	}
+	return ir.Min(a, b)
+}
+
+func (e extreme) value(c rowCall, x ir.Value) ir.Value {
+	key := e.key(x)
+	best := c.Fold1(key, key.Const(0), e.of)
+	if x.Type().IsInt() {
+		return best
+	}
+	return ir.FromBits(inOrder(best))
+}
+
+func (e extreme) column(c rowCall, x ir.Value) ir.Value {
+	if x.Type().IsFloat() {
+		x = ir.Add(x, 0) // makes -0 into +0
+	}
+	terms := []ir.Value{e.key(x), c.Column()}
+	return c.Fold(terms, terms, func(low, high []ir.Value) []ir.Value {
+		best := e.of(low[0], high[0])
+		// The halves interleave, so either may hold the earlier column.
+		column := ir.Select(ir.Eq(low[0], best), low[1], high[1])
+		return []ir.Value{best, ir.Select(ir.Eq(low[0], high[0]), ir.Min(low[1], high[1]), column)}
+	})[1]
+}
