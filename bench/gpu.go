@@ -7,8 +7,11 @@ import (
 	"math"
 	"strings"
 
+	"github.com/halfulp/halfulp/internal/backend/ptx"
 	"github.com/halfulp/halfulp/internal/device/cuda"
 	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/grid"
+	"github.com/halfulp/halfulp/internal/ir/passes"
 )
 
 // patternLen is the number of distinct inputs, which repeat to fill an array.
@@ -19,7 +22,7 @@ type gpuBenchmark struct {
 
 	gpu *cuda.Device
 	// arrays holds the result and then the arguments, in the type being timed.
-	arrays [3]cuda.Slice
+	arrays [3]grid.Buffer
 }
 
 func (b *gpuBenchmark) run(out io.Writer, names []string) (err error) {
@@ -48,7 +51,7 @@ func (b *gpuBenchmark) run(out io.Writer, names []string) (err error) {
 
 func (b *gpuBenchmark) runType(report *strings.Builder, functions []function, t dtype.Type) (err error) {
 	for i := range b.arrays {
-		if b.arrays[i], err = b.gpu.Alloc(t, b.elements); err != nil {
+		if b.arrays[i], err = b.gpu.Allocate(b.elements * t.Size()); err != nil {
 			return err
 		}
 		defer func() { err = errors.Join(err, b.arrays[i].Free()) }()
@@ -84,11 +87,10 @@ func (b *gpuBenchmark) runType(report *strings.Builder, functions []function, t 
 }
 
 // fill repeats pattern over dst.
-func (b *gpuBenchmark) fill(dst cuda.Slice, pattern dtype.Slice) error {
-	err := b.gpu.Upload(dst.Sub(0, pattern.Len), pattern)
-	for done := pattern.Len; done < dst.Len() && err == nil; done *= 2 {
-		n := min(done, dst.Len()-done)
-		err = b.gpu.Copy(dst.Sub(done, done+n), dst.Sub(0, n))
+func (b *gpuBenchmark) fill(dst grid.Buffer, pattern dtype.Slice) error {
+	err := b.gpu.Write(dst, 0, pattern.Bytes())
+	for done := len(pattern.Bytes()); done < dst.Size() && err == nil; done *= 2 {
+		err = b.gpu.Copy(dst, done, dst, 0, min(done, dst.Size()-done))
 	}
 	return err
 }
@@ -100,15 +102,18 @@ func (b *gpuBenchmark) timeKernel(f *function, tier tier, inputs []dtype.Slice) 
 	if err != nil {
 		return 0, 0, err
 	}
-	k, err := b.gpu.Load(p)
+	k, err := b.gpu.CompileGrid(grid.NewPlain(passes.Optimize(p)), ptx.Options{})
 	if err != nil {
 		return 0, 0, err
 	}
 	defer func() { err = errors.Join(err, k.Close()) }()
-	args := []cuda.Arg{b.arrays[1], b.arrays[2]}[:len(inputs)]
+	var operands []grid.Operand
+	for _, array := range b.arrays[:1+len(inputs)] {
+		operands = append(operands, grid.Operand{Buffer: array, Strides: []int{1}})
+	}
 	turns := [...]func() error{
-		func() error { return b.gpu.Copy(b.arrays[0], b.arrays[1]) },
-		func() error { return k.Launch(b.arrays[:1], args...) },
+		func() error { return b.gpu.Copy(b.arrays[0], 0, b.arrays[1], 0, b.arrays[0].Size()) },
+		func() error { return k.Launch([]int{b.elements}, operands[:1], operands[1:]) },
 	}
 	best := [len(turns)]float64{math.Inf(1), math.Inf(1)}
 	for range b.samples {
@@ -123,7 +128,7 @@ func (b *gpuBenchmark) timeKernel(f *function, tier tier, inputs []dtype.Slice) 
 	// The last whole repeat of the pattern shows that the kernel covered the array.
 	n := inputs[0].Len
 	end, got := b.elements/n*n, dtype.Make(t, n)
-	if err := b.gpu.Download(got, b.arrays[0].Sub(end-n, end)); err != nil {
+	if err := b.gpu.Read(got.Bytes(), b.arrays[0], (end-n)*t.Size()); err != nil {
 		return 0, 0, err
 	}
 	return best[1], best[0], f.verify(got, inputs)

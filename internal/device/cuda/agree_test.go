@@ -23,9 +23,8 @@ func TestPrimitivesAgree(t *testing.T) {
 	for name, p := range irtest.Primitives() {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			k := load(t, d, p, ptx.Options{})
-			irtest.Agree(t, p, k.Run, 50_021, 1, dtype.Make)
-			irtest.Agree(t, p, resident(t, d, k, 1), 10_007, 2, dtype.Make)
+			irtest.Agree(t, p, load(t, d, p, ptx.Options{}).Run, 50_021, 1, dtype.Make)
+			irtest.Agree(t, p, resident(t, d, p, loadGrid(t, d, p, ptx.Options{}), 1), 10_007, 2, dtype.Make)
 		})
 	}
 }

@@ -14,18 +14,6 @@ import (
 	"github.com/halfulp/halfulp/internal/ir/passes"
 )
 
-// Kernels and their operands are those of package gpu.
-type (
-	Kernel = gpu.Kernel
-	Slice  = gpu.Slice
-	Scalar = gpu.Scalar
-	Arg    = gpu.Arg
-)
-
-// ErrOutOfMemory matches, under errors.Is, the error of a call that ran out of memory.
-// The device stays usable.
-var ErrOutOfMemory = gpu.ErrOutOfMemory
-
 // Device is an open GPU. It is safe for concurrent use.
 type Device struct {
 	*gpu.Device
@@ -95,29 +83,27 @@ func identify(index int) (context *primaryContext, model string, sm int, err err
 	return &primaryContext{driver: d, device: uintptr(handle)}, model, sm, nil
 }
 
-// Compile is Load for callers that work on host memory only.
+// Compile optimises and compiles p, which must be well formed.
 func (d *Device) Compile(p *ir.Program) (device.Kernel, error) {
-	k, err := d.Load(p)
+	k, err := d.load(passes.Optimize(p), ptx.Options{SM: d.sm})
 	if err != nil {
 		return nil, err
 	}
 	return k, nil
 }
 
-// Load optimises and compiles p, which must be well formed.
-func (d *Device) Load(p *ir.Program) (*Kernel, error) {
-	return d.load(passes.Optimize(p), ptx.Options{SM: d.sm})
-}
-
-func (d *Device) load(p *ir.Program, options ptx.Options) (*Kernel, error) {
+func (d *Device) load(p *ir.Program, options ptx.Options) (*gpu.Kernel, error) {
 	source, err := ptx.Compile(p, options)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", d.Name(), err)
 	}
-	entry := gpu.Entry{Name: ptx.Entry, Program: p, Threads: source.Threads, BlockLen: source.BlockLen}
-	kernels, err := d.LoadModule([]byte(source.Text), entry)
+	kernels, err := d.LoadModule([]byte(source.Text), entryOf(p, source))
 	if err != nil {
 		return nil, err
 	}
 	return kernels[0], nil
+}
+
+func entryOf(p *ir.Program, m *ptx.Module) gpu.Entry {
+	return gpu.Entry{Name: ptx.Entry, Program: p, Threads: m.Threads, BlockLen: m.BlockLen}
 }

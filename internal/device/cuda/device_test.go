@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/halfulp/halfulp/internal/backend/ptx"
+	"github.com/halfulp/halfulp/internal/device"
 	"github.com/halfulp/halfulp/internal/device/gpu"
 	"github.com/halfulp/halfulp/internal/dtype"
 	"github.com/halfulp/halfulp/internal/ir/irtest"
@@ -38,9 +39,9 @@ func TestOutOfMemoryLeavesTheDeviceUsable(t *testing.T) {
 	d := open(t)
 	_, total, err := d.Memory()
 	must(t, err)
-	_, err = d.Alloc(dtype.F64, int(total))
+	_, err = d.Allocate(2 * int(total))
 	wantError(t, err, "cuMemAlloc: out of memory")
-	if !errors.Is(err, ErrOutOfMemory) {
+	if !errors.Is(err, device.ErrOutOfMemory) {
 		t.Errorf("%v is not ErrOutOfMemory", err)
 	}
 	p := step(dtype.F32)
@@ -69,7 +70,7 @@ func TestCloseReleasesEverything(t *testing.T) {
 	cycle := func() (free uint64) {
 		d := open(t)
 		irtest.Agree(t, p, load(t, d, p, ptx.Options{}).Run, 1000, 1, dtype.Make)
-		alloc(t, d, dtype.F32, 1<<22)
+		allocate(t, d, 1<<24)
 		must(t, d.Close())
 		free, _, err := witness.Memory()
 		must(t, err)
@@ -107,40 +108,36 @@ func TestCloseDuringRuns(t *testing.T) {
 
 func TestMisuseIsAnError(t *testing.T) {
 	d := open(t)
-	k := load(t, d, step(dtype.F32), ptx.Options{})
-	x, freed := alloc(t, d, dtype.F32, 8), alloc(t, d, dtype.F32, 8)
+	k, resident := load(t, d, step(dtype.F32), ptx.Options{}), loadGrid(t, d, step(dtype.F32), ptx.Options{})
+	x, freed := allocate(t, d, 32), allocate(t, d, 32)
 	must(t, freed.Free())
 	must(t, freed.Free())
-	results, host := []Slice{x}, []dtype.Slice{dtype.Make(dtype.F32, 8)}
+	shape, host := []int{8}, []dtype.Slice{dtype.Make(dtype.F32, 8)}
 
-	wantError(t, k.Launch(results), "1 results and 1 arguments, not 1 and 0")
-	wantError(t, k.Launch(results, x.Sub(0, 7)), "argument 1: the slice is 7 of f32, not 8 of f32")
-	wantError(t, k.Launch(results, alloc(t, d, dtype.F16, 8)), "8 of f16, not 8 of f32")
-	wantError(t, k.Launch(results, Scalar{Type: dtype.F32}), "a slice of f32 is needed")
-	wantError(t, k.Launch(results, freed), "has been freed")
-	wantError(t, k.Launch(results, alloc(t, open(t), dtype.F32, 8)), "not allocated on this device")
-	wantError(t, k.Launch([]Slice{{}}, x), "result 1: the slice was not allocated")
-	wantError(t, k.Launch([]Slice{x.Sub(0, 4)}, x.Sub(3, 7)), "overlaps a part of result 1")
-	wantError(t, d.Copy(x.Sub(0, 4), x.Sub(3, 7)), "overlap")
-	wantError(t, d.Upload(x, dtype.Make(dtype.F32, 9)), "not 9 of f32")
+	wantError(t, resident.Launch(shape, dense(x, 0), dense(freed, 0)), "has been freed")
+	wantError(t, resident.Launch(shape, dense(x, 0), dense(allocate(t, open(t), 32), 0)), "not allocated on this device")
+	wantError(t, resident.Launch(shape, dense(nil, 0), dense(x, 0)), "not allocated on this device")
+	wantError(t, d.Copy(x, 0, x, 12, 16), "overlap")
+	wantError(t, d.Write(x, 1, make([]byte, 32)), "32 bytes at 1 are not in a buffer of 32")
+	wantError(t, d.Read(make([]byte, 1), x, -1), "at -1 are not in")
 	wantError(t, k.Run(host, []dtype.Slice{dtype.Make(dtype.F32, 9)}), "argument 1 is 9 of f32")
-	_, err := d.Alloc(dtype.F32, -1)
-	wantError(t, err, "cannot allocate -1 of f32")
+	_, err := d.Allocate(0)
+	wantError(t, err, "cannot allocate 0 bytes")
 
-	must(t, k.Close())
-	wantError(t, k.Launch(results, x), "the kernel is closed")
+	must(t, errors.Join(k.Close(), resident.Close()))
+	wantError(t, resident.Launch(shape, dense(x, 0), dense(x, 0)), "the kernel is closed")
 	wantError(t, k.Run(host, host), "the kernel is closed")
 	must(t, d.Synchronize())
 }
 
 func TestTimeReportsWorkAndItsFailure(t *testing.T) {
 	d := open(t)
-	x, y := alloc(t, d, dtype.F32, 1<<20), alloc(t, d, dtype.F32, 1<<20)
+	x, y := allocate(t, d, 1<<22), allocate(t, d, 1<<22)
 	before := d.Held()
-	if elapsed, err := d.Time(func() error { return d.Copy(y, x) }); err != nil || elapsed <= 0 {
+	if elapsed, err := d.Time(func() error { return d.Copy(y, 0, x, 0, x.Size()) }); err != nil || elapsed <= 0 {
 		t.Errorf("a copy took %v (%v)", elapsed, err)
 	}
-	_, err := d.Time(func() error { return d.Copy(x, x) })
+	_, err := d.Time(func() error { return d.Copy(x, 0, x, 0, 1) })
 	wantError(t, err, "overlap")
 	if d.Held() != before {
 		t.Errorf("%d resources are held, want %d", d.Held(), before)

@@ -5,7 +5,10 @@ import (
 	"testing"
 
 	"github.com/halfulp/halfulp/internal/backend/ptx"
+	"github.com/halfulp/halfulp/internal/device"
+	"github.com/halfulp/halfulp/internal/device/gpu"
 	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/grid"
 	"github.com/halfulp/halfulp/internal/ir"
 	"github.com/halfulp/halfulp/internal/testenv"
 )
@@ -35,7 +38,7 @@ func wantError(t *testing.T, err error, text string) {
 }
 
 // load does not optimise p, so that every operation reaches the GPU.
-func load(t testing.TB, d *Device, p *ir.Program, options ptx.Options) *Kernel {
+func load(t testing.TB, d *Device, p *ir.Program, options ptx.Options) *gpu.Kernel {
 	t.Helper()
 	if options.SM == 0 {
 		options.SM = d.sm
@@ -45,25 +48,22 @@ func load(t testing.TB, d *Device, p *ir.Program, options ptx.Options) *Kernel {
 	return k
 }
 
-func alloc(t testing.TB, d *Device, typ dtype.Type, n int) Slice {
+func loadGrid(t testing.TB, d *Device, p *ir.Program, options ptx.Options) device.GridKernel {
 	t.Helper()
-	s, err := d.Alloc(typ, n)
+	k, err := d.CompileGrid(grid.NewPlain(p), options)
 	must(t, err)
-	return s
+	return k
 }
 
-func upload(t testing.TB, d *Device, host dtype.Slice) Slice {
+func allocate(t testing.TB, d *Device, size int) grid.Buffer {
 	t.Helper()
-	s := alloc(t, d, host.Type, host.Len)
-	must(t, d.Upload(s, host))
-	return s
+	b, err := d.Allocate(size)
+	must(t, err)
+	return b
 }
 
-func download(t testing.TB, d *Device, s Slice) dtype.Slice {
-	t.Helper()
-	host := dtype.Make(s.Type(), s.Len())
-	must(t, d.Download(host, s))
-	return host
+func dense(b grid.Buffer, offset int) []grid.Operand {
+	return []grid.Operand{{Buffer: b, Offset: offset, Strides: []int{1}}}
 }
 
 // step builds a program that changes nearly every element of a type, so that computing

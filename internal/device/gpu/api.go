@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unsafe"
 
+	"github.com/halfulp/halfulp/internal/device"
 	"github.com/halfulp/halfulp/internal/device/foreign"
 )
 
@@ -39,12 +40,8 @@ const (
 	extraBufferSize       = 2
 )
 
-// These match, under errors.Is, the error of a driver's Function.
-var (
-	// ErrOutOfMemory leaves the device usable.
-	ErrOutOfMemory = errors.New("out of device memory")
-	ErrNoDevice    = errors.New("no device")
-)
+// ErrNoDevice matches, under errors.Is, the error of a Function that finds no GPU.
+var ErrNoDevice = errors.New("no device")
 
 // Function is a C function that takes integers and pointers, and returns a status.
 type Function struct {
@@ -73,7 +70,7 @@ type callError struct {
 func (e *callError) Error() string { return e.call + ": " + e.meaning }
 
 func (e *callError) Is(target error) bool {
-	return target == ErrOutOfMemory && e.status == statusOutOfMemory ||
+	return target == device.ErrOutOfMemory && e.status == statusOutOfMemory ||
 		target == ErrNoDevice && e.status == statusNoDevice
 }
 

@@ -23,7 +23,7 @@ type Context interface {
 
 // Device is an open GPU. It is safe for concurrent use.
 //
-// Work on resident memory (Launch, Copy, Upload, Download) forms one queue, which runs
+// Work on resident memory (a grid kernel's Launch, Copy, Write, Read) forms one queue, which runs
 // in order. Kernel.Run, on host memory, is independent of that queue.
 type Device struct {
 	api               *API

@@ -24,39 +24,54 @@ type Entry struct {
 	Threads, BlockLen int
 }
 
-// Kernel is a program loaded on a GPU. It is safe for concurrent use.
+func (e Entry) blocks(n int) int { return (n-1)/e.BlockLen + 1 }
+
+// Kernel is a program loaded on a GPU, for host memory. It is safe for concurrent use.
 type Kernel struct {
-	device   *Device
-	entry    Entry
-	module   *resource
-	function uintptr
-	closed   bool // guarded by the device's inUse
+	*function
+	entry Entry
+}
+
+// function is an entry point, and a share of its module.
+type function struct {
+	device *Device
+	module *resource
+	handle uintptr
+	closed bool // guarded by the device's inUse
 }
 
 // LoadModule loads PTX or machine code, and returns a kernel for each of one or more entries.
 func (d *Device) LoadModule(image []byte, entries ...Entry) ([]*Kernel, error) {
+	functions, err := d.loadFunctions(image, len(entries), func(i int) string { return entries[i].Name })
+	if err != nil {
+		return nil, err
+	}
 	kernels := make([]*Kernel, len(entries))
-	err := d.use(func() error {
+	for i, entry := range entries {
+		kernels[i] = &Kernel{functions[i], entry}
+	}
+	return kernels, nil
+}
+
+func (d *Device) loadFunctions(image []byte, count int, name func(int) string) ([]*function, error) {
+	functions := make([]*function, count)
+	return functions, d.use(func() error {
 		module, err := d.newModule(image)
 		if err != nil {
 			return err
 		}
-		module.shares = len(entries)
-		for i, entry := range entries {
-			k := &Kernel{device: d, entry: entry, module: module}
-			err := d.api.ModuleGetFunction.Call(uintptr(unsafe.Pointer(&k.function)), module.handle,
-				uintptr(unsafe.Pointer(foreign.CString(entry.Name))))
+		module.shares = count
+		for i := range functions {
+			f := &function{device: d, module: module}
+			err := d.api.ModuleGetFunction.Call(uintptr(unsafe.Pointer(&f.handle)), module.handle,
+				uintptr(unsafe.Pointer(foreign.CString(name(i)))))
 			if err != nil {
 				return errors.Join(err, d.disown(module))
 			}
-			kernels[i] = k
+			functions[i] = f
 		}
 		return nil
 	})
-	if err != nil {
-		return nil, err
-	}
-	return kernels, nil
 }
 
 func (d *Device) newModule(image []byte) (*resource, error) {
@@ -85,20 +100,22 @@ func (d *Device) newModule(image []byte) (*resource, error) {
 func (k *Kernel) Entry() Entry { return k.entry }
 
 // Close waits for the kernel's work. A module is unloaded with the last of its kernels.
-func (k *Kernel) Close() error { return k.device.retire(k.module, &k.closed) }
+func (f *function) Close() error { return f.device.retire(f.module, &f.closed) }
 
 // enqueue launches the kernel on n > 0 elements. operands are as Entry describes.
 func (k *Kernel) enqueue(stream uintptr, n int, operands []uint64) error {
-	if k.closed {
+	return k.start(stream, k.entry.blocks(n), k.entry.Threads, append([]uint64{uint64(n)}, operands...))
+}
+
+// start passes the parameters in one buffer, the only way that HIP's header promises to accept.
+func (f *function) start(stream uintptr, blocks, threads int, buffer []uint64) error {
+	if f.closed {
 		return errKernelClosed
 	}
-	api := k.device.api
-	blocks := (n-1)/k.entry.BlockLen + 1
-	if blocks > math.MaxInt32 || uint64(blocks)*uint64(k.entry.Threads) > api.MaxGridThreads {
-		return fmt.Errorf("%d elements are too many for one launch", n)
+	api := f.device.api
+	if blocks > math.MaxInt32 || uint64(blocks)*uint64(threads) > api.MaxGridThreads {
+		return fmt.Errorf("%d blocks of %d threads are too many for one launch", blocks, threads)
 	}
-	// The parameters go in one buffer, the only way that HIP's header promises to accept.
-	buffer := append(append(make([]uint64, 0, 1+len(operands)), uint64(n)), operands...)
 	size := uintptr(8 * len(buffer))
 	extra := struct {
 		bufferKey uintptr
@@ -108,6 +125,6 @@ func (k *Kernel) enqueue(stream uintptr, n int, operands []uint64) error {
 		end       uintptr
 	}{extraBuffer, &buffer[0], extraBufferSize, &size, api.EndOfExtra}
 	const sharedBytes, params = 0, 0
-	return api.LaunchKernel.Call(k.function, uintptr(blocks), 1, 1, uintptr(k.entry.Threads), 1, 1,
+	return api.LaunchKernel.Call(f.handle, uintptr(blocks), 1, 1, uintptr(threads), 1, 1,
 		sharedBytes, stream, params, uintptr(unsafe.Pointer(&extra)))
 }

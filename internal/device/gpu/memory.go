@@ -3,66 +3,36 @@ package gpu
 import (
 	"errors"
 	"fmt"
-	"math"
 	"runtime"
 	"unsafe"
 
-	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/grid"
 )
 
-// Slice is a run of elements in a device's memory.
-type Slice struct {
-	device      *Device
-	memory      *resource
-	typ         dtype.Type
-	offset, len int // in elements
+type buffer struct {
+	device *Device
+	memory *resource
+	size   int
 }
 
-// Type is the type of the elements.
-func (s Slice) Type() dtype.Type { return s.typ }
+func (b *buffer) Size() int { return b.size }
 
-// Len is the number of elements.
-func (s Slice) Len() int { return s.len }
+func (b *buffer) Free() error { return b.device.retire(b.memory, &b.memory.released) }
 
-// Sub returns elements lo up to, but not including, hi.
-func (s Slice) Sub(lo, hi int) Slice {
-	if lo < 0 || hi < lo || hi > s.len {
-		panic(fmt.Sprintf("gpu: elements %d to %d are not in a slice of %d", lo, hi, s.len))
-	}
-	s.offset, s.len = s.offset+lo, hi-lo
-	return s
-}
-
-// Free releases the whole allocation that s is part of, once queued work is done with it.
-func (s Slice) Free() error {
-	if s.device == nil {
-		return nil
-	}
-	return s.device.retire(s.memory, &s.memory.released)
-}
-
-func (s Slice) address() uintptr { return s.memory.handle + uintptr(s.offset*s.typ.Size()) }
-
-func (s Slice) size() uintptr { return uintptr(s.len * s.typ.Size()) }
-
-func (s Slice) overlaps(t Slice) bool {
-	return max(s.address(), t.address()) < min(s.address()+s.size(), t.address()+t.size())
-}
-
-// Alloc returns n elements whose values are undefined. They last until Free or Close.
-func (d *Device) Alloc(t dtype.Type, n int) (Slice, error) {
-	if t.Size() == 0 || n < 0 || n > math.MaxInt/t.Size() {
-		return Slice{}, d.named(fmt.Errorf("cannot allocate %d of %v", n, t))
+// Allocate returns one or more bytes, whose values are undefined. They last until Free or Close.
+func (d *Device) Allocate(size int) (grid.Buffer, error) {
+	if size < 1 {
+		return nil, d.named(fmt.Errorf("cannot allocate %d bytes", size))
 	}
 	var memory *resource
 	err := d.use(func() (err error) {
-		memory, err = d.allocate(max(n*t.Size(), 1)) // the driver refuses 0
+		memory, err = d.allocate(size)
 		return err
 	})
 	if err != nil {
-		return Slice{}, err
+		return nil, err
 	}
-	return Slice{d, memory, t, 0, n}, nil
+	return &buffer{d, memory, size}, nil
 }
 
 func (d *Device) allocate(bytes int) (*resource, error) {
@@ -81,59 +51,66 @@ func (d *Device) Memory() (free, total uint64, err error) {
 	return free, total, err
 }
 
-// check keeps bad addresses from the GPU, where a fault would ruin the whole context.
-func (d *Device) check(s Slice, t dtype.Type, n int) error {
-	switch {
-	case s.device != d:
-		return errors.New("the slice was not allocated on this device")
-	case s.memory.released:
-		return errors.New("the slice has been freed")
-	case s.typ != t || s.len != n:
-		return fmt.Errorf("the slice is %d of %v, not %d of %v", s.len, s.typ, n, t)
+// address finds a run of bytes. It keeps bad ones from the GPU, where a fault would ruin the whole context.
+func (d *Device) address(in grid.Buffer, offset, size int) (uintptr, error) {
+	switch b, ok := in.(*buffer); {
+	case !ok || b.device != d:
+		return 0, errors.New("the buffer was not allocated on this device")
+	case b.memory.released:
+		return 0, errors.New("the buffer has been freed")
+	case offset < 0 || size < 0 || offset > b.size-size:
+		return 0, fmt.Errorf("%d bytes at %d are not in a buffer of %d", size, offset, b.size)
+	default:
+		return b.memory.handle + uintptr(offset), nil
 	}
-	return nil
 }
 
-// Upload copies src to dst after the queued work, and waits.
-func (d *Device) Upload(dst Slice, src dtype.Slice) error {
-	return d.transfer(dst, src, func() error {
-		return d.api.CopyToDevice.Call(dst.address(), uintptr(src.Data), dst.size(), d.queue)
+// Write copies src into dst at an offset in bytes, after the queued work, and waits.
+func (d *Device) Write(dst grid.Buffer, offset int, src []byte) error {
+	return d.transfer(dst, offset, src, func(address uintptr) error {
+		return d.api.CopyToDevice.Call(address, uintptr(unsafe.Pointer(&src[0])), uintptr(len(src)), d.queue)
 	})
 }
 
-// Download copies src to dst after the queued work, and waits.
-func (d *Device) Download(dst dtype.Slice, src Slice) error {
-	return d.transfer(src, dst, func() error {
-		return d.api.CopyToHost.Call(uintptr(dst.Data), src.address(), src.size(), d.queue)
+// Read fills dst from an offset in bytes, after the queued work, and waits.
+func (d *Device) Read(dst []byte, src grid.Buffer, offset int) error {
+	return d.transfer(src, offset, dst, func(address uintptr) error {
+		return d.api.CopyToHost.Call(uintptr(unsafe.Pointer(&dst[0])), address, uintptr(len(dst)), d.queue)
 	})
 }
 
-func (d *Device) transfer(resident Slice, host dtype.Slice, start func() error) error {
+func (d *Device) transfer(resident grid.Buffer, offset int, host []byte, start func(address uintptr) error) error {
 	return d.use(func() error {
-		if err := d.check(resident, host.Type, host.Len); err != nil || host.Len == 0 {
+		address, err := d.address(resident, offset, len(host))
+		if err != nil {
 			return err
 		}
-		var pinner runtime.Pinner
-		pinner.Pin(host.Data)
-		defer pinner.Unpin()
-		if err := start(); err != nil {
-			return err
+		if len(host) > 0 {
+			var pinner runtime.Pinner
+			pinner.Pin(&host[0])
+			defer pinner.Unpin()
+			if err := start(address); err != nil {
+				return err
+			}
 		}
 		return d.api.StreamSynchronize.Call(d.queue)
 	})
 }
 
-// Copy queues a copy between slices that do not overlap.
-func (d *Device) Copy(dst, src Slice) error {
+// Copy queues a copy between runs of bytes that do not overlap.
+func (d *Device) Copy(dst grid.Buffer, dstOffset int, src grid.Buffer, srcOffset, size int) error {
 	return d.use(func() error {
-		for _, s := range [...]Slice{src, dst} {
-			if err := d.check(s, src.typ, src.len); err != nil {
-				return err
-			}
+		to, err := d.address(dst, dstOffset, size)
+		if err != nil {
+			return err
 		}
-		if dst.overlaps(src) {
-			return errors.New("the slices of a copy overlap")
+		from, err := d.address(src, srcOffset, size)
+		if err != nil {
+			return err
 		}
-		return d.api.CopyOnDevice.Call(dst.address(), src.address(), src.size(), d.queue)
+		if max(to, from) < min(to, from)+uintptr(size) {
+			return errors.New("the two sides of a copy overlap")
+		}
+		return d.api.CopyOnDevice.Call(to, from, uintptr(size), d.queue)
 	})
 }

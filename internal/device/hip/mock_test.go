@@ -15,6 +15,7 @@ import (
 	"github.com/halfulp/halfulp/internal/device/foreign"
 	"github.com/halfulp/halfulp/internal/device/gpu"
 	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/grid"
 	"github.com/halfulp/halfulp/internal/ir"
 	"github.com/halfulp/halfulp/internal/ir/irtest"
 	"github.com/halfulp/halfulp/internal/testenv"
@@ -106,14 +107,19 @@ func exercise(t *testing.T, d *Device, image []byte, entries []gpu.Entry) error 
 	if err := k.Run(got, args); err != nil {
 		return err
 	}
-	memory, err := d.Alloc(dtype.I32, 2*n)
+	resident, err := d.LoadGridModule(image, gpu.PlainEntry(grid.NewPlain(p), entries[0]))
 	if err != nil {
 		return err
 	}
-	x, y, fetched := memory.Sub(0, n), memory.Sub(n, 2*n), dtype.Make(dtype.I32, n)
+	memory, err := d.Allocate(8 * n)
+	if err != nil {
+		return err
+	}
+	x, y := grid.Operand{Buffer: memory, Strides: []int{1}}, grid.Operand{Buffer: memory, Offset: n, Strides: []int{1}}
+	fetched := dtype.Make(dtype.I32, n)
 	elapsed, err := d.Time(func() error {
-		return errors.Join(d.Upload(x, args[0]), d.Copy(y, x),
-			k.Launch([]gpu.Slice{x}, y, gpu.Scalar{Type: dtype.I32, Bits: args[1].Bits(0)}), d.Download(fetched, x))
+		return errors.Join(d.Write(memory, 0, args[0].Bytes()), d.Copy(memory, 4*n, memory, 0, 4*n),
+			resident[0].Launch([]int{n}, []grid.Operand{x}, []grid.Operand{y, {Bits: args[1].Bits(0)}}), d.Read(fetched.Bytes(), memory, 0))
 	})
 	if err != nil {
 		return err
@@ -129,7 +135,7 @@ func exercise(t *testing.T, d *Device, image []byte, entries []gpu.Entry) error 
 	if elapsed != 2*time.Millisecond || free != 1 || total != 2 {
 		t.Errorf("the work took %v, and %d of %d bytes are free", elapsed, free, total)
 	}
-	return errors.Join(memory.Free(), k.Close())
+	return errors.Join(memory.Free(), k.Close(), resident[0].Close())
 }
 
 func TestEachFailureIsNamedAndLeaksNothing(t *testing.T) {
@@ -150,7 +156,7 @@ func TestEachFailureIsNamedAndLeaksNothing(t *testing.T) {
 			t.Logf("each of %d calls failed in turn", failing-1)
 			return
 		}
-		if !errors.Is(err, gpu.ErrOutOfMemory) || !failedCall.MatchString(err.Error()) {
+		if !errors.Is(err, device.ErrOutOfMemory) || !failedCall.MatchString(err.Error()) {
 			t.Fatalf("the failure of call %d gives %v", failing, err)
 		}
 	}
