@@ -21,3 +21,12 @@ func mapExecutable(code []byte) ([]byte, error) {
 
 // unmap has no one to report to: it runs in a cleanup.
 func unmap(memory []byte) { _ = unix.Munmap(memory) }
+
+// CanAllocate reports why the system would refuse size bytes of memory, if it would.
+func CanAllocate(size int) error {
+	memory, err := unix.Mmap(-1, 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
+	if err == nil {
+		unmap(memory)
+	}
+	return err
+}

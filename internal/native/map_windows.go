@@ -33,3 +33,12 @@ func mapExecutable(code []byte) ([]byte, error) {
 func unmap(memory []byte) {
 	_ = windows.VirtualFree(uintptr(unsafe.Pointer(&memory[0])), 0, windows.MEM_RELEASE)
 }
+
+// CanAllocate reports why the system would refuse size bytes of memory, if it would.
+func CanAllocate(size int) error {
+	address, err := windows.VirtualAlloc(0, uintptr(size), windows.MEM_COMMIT|windows.MEM_RESERVE, windows.PAGE_READWRITE)
+	if err != nil {
+		return err
+	}
+	return windows.VirtualFree(address, 0, windows.MEM_RELEASE)
+}

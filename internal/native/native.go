@@ -32,6 +32,7 @@ const (
 type Kernel struct {
 	entry    unsafe.Pointer
 	lanes    int
+	scratch  int
 	operands []Operand
 	results  int
 	// workspaces is set if a call needs more memory than the stack gives it.
@@ -74,7 +75,7 @@ func Load(code Code, operands []Operand, results int) (*Kernel, error) {
 	if err != nil {
 		return nil, fmt.Errorf("mapping executable memory: %w", err)
 	}
-	k := &Kernel{entry: unsafe.Pointer(&memory[0]), lanes: code.Lanes, operands: operands, results: results}
+	k := &Kernel{entry: unsafe.Pointer(&memory[0]), lanes: code.Lanes, scratch: code.Scratch, operands: operands, results: results}
 	runtime.AddCleanup(k, unmap, memory)
 	if scratch, count := code.Scratch, len(operands); scratch > stackScratch || count > stackOperands {
 		k.workspaces = &sync.Pool{New: func() any {
@@ -117,6 +118,38 @@ func (k *Kernel) Run(addresses []unsafe.Pointer, lo, hi int) {
 		k.workspaces.Put(w)
 	}
 	runtime.KeepAlive(k)
+}
+
+// Lanes is the number of elements in a vector.
+func (k *Kernel) Lanes() int { return k.lanes }
+
+// RunRows computes n elements, a whole number of vectors, in each of count rows. It
+// advances the addresses from row to row. Like Run, it is not inlined.
+//
+//go:noinline
+func (k *Kernel) RunRows(addresses []unsafe.Pointer, steps []int, count, n int) {
+	var w *workspace
+	var scratch unsafe.Pointer
+	if k.scratch > stackScratch {
+		w = k.workspaces.Get().(*workspace)
+		scratch = unsafe.Pointer(&w.scratch[0])
+	}
+	enter(k.entry, &addresses[0], 0, n, scratch)
+	for range count - 1 {
+		Advance(addresses, steps)
+		enter(k.entry, &addresses[0], 0, n, scratch)
+	}
+	if w != nil {
+		k.workspaces.Put(w)
+	}
+	runtime.KeepAlive(k)
+}
+
+// Advance moves each address by its step, in bytes.
+func Advance(addresses []unsafe.Pointer, steps []int) {
+	for i, step := range steps[:len(addresses)] {
+		addresses[i] = unsafe.Add(addresses[i], step)
+	}
 }
 
 // runTail computes less than a vector in staging memory, so that no byte past a slice is touched.

@@ -65,7 +65,8 @@ func ISAs() []string {
 
 // Device is the host, with one instruction set.
 type Device struct {
-	isa *instructionSet
+	isa    *instructionSet
+	serial bool
 }
 
 // Open returns the host with the named instruction set. Without a name it takes the one
@@ -82,12 +83,15 @@ func Open(isa string) (*Device, error) {
 	for i := range instructionSets {
 		if s := &instructionSets[i]; s.name == isa {
 			if err = s.check(); err == nil {
-				return &Device{s}, nil
+				return &Device{isa: s}, nil
 			}
 		}
 	}
 	return nil, fmt.Errorf("%s%w; this host has %s", source, err, strings.Join(ISAs(), ", "))
 }
+
+// Serial returns the same device, whose grid kernels stay on the calling goroutine.
+func (d *Device) Serial() *Device { return &Device{isa: d.isa, serial: true} }
 
 // ISA names the instruction set in use.
 func (d *Device) ISA() string { return d.isa.name }

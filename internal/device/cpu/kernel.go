@@ -1,10 +1,7 @@
 package cpu
 
 import (
-	"runtime"
 	"slices"
-	"sync"
-	"sync/atomic"
 	"unsafe"
 
 	"github.com/halfulp/halfulp/internal/backend/portable"
@@ -33,19 +30,25 @@ func (d *Device) Kernel(p *ir.Program) *Kernel {
 	if d.isa.generate != nil {
 		k.native, _ = native.Load(d.isa.generate(p), native.OperandsOf(p), len(p.Results))
 	}
-	const (
-		workPerPiece = 1 << 21 // operations times elements
-		operandCost  = 4
-		portableCost = 16
-		wholeVectors = 512
-	)
-	cost := len(p.Schedule()) + operandCost*(len(p.Params)+len(p.Results))
+	const wholeVectors = 512
+	cost := costOf(p)
 	if k.native == nil {
 		k.portable = portable.Compile(p)
 		cost *= portableCost
 	}
 	k.piece = (workPerPiece/cost/wholeVectors + 1) * wholeVectors
 	return k
+}
+
+const (
+	workPerPiece = 1 << 21 // operations times elements
+	operandCost  = 4
+	portableCost = 16
+)
+
+// costOf estimates the operations that an element takes.
+func costOf(p *ir.Program) int {
+	return len(p.Schedule()) + operandCost*(len(p.Params)+len(p.Results))
 }
 
 // Run implements device.Kernel.
@@ -69,10 +72,10 @@ func (k *Kernel) Run(results, args []dtype.Slice) error {
 // parameter; the caller has checked their lengths. Unless serial is set, a long call
 // uses every core. One that stays on its goroutine allocates nothing.
 func (k *Kernel) Call(addresses []unsafe.Pointer, n int, serial bool) {
-	const piecesPerWorker = 2 // fewer would not repay waking a thread
 	if !serial && n >= 2*piecesPerWorker*k.piece {
-		if workers := min(runtime.GOMAXPROCS(0), n/(piecesPerWorker*k.piece)); workers > 1 {
-			k.share(slices.Clone(addresses), n, workers)
+		if workers := workersFor(n / k.piece); workers > 1 {
+			shared := slices.Clone(addresses)
+			share((n-1)/k.piece+1, workers, func(piece int) { k.runPiece(shared, piece*k.piece, n) })
 			return
 		}
 	}
@@ -90,24 +93,25 @@ func (k *Kernel) runPiece(addresses []unsafe.Pointer, lo, n int) {
 	}
 }
 
-// share lets workers, the caller among them, take pieces until none is left.
-func (k *Kernel) share(addresses []unsafe.Pointer, n, workers int) {
-	var taken atomic.Int64
-	work := func() {
-		for {
-			lo := (taken.Add(1) - 1) * int64(k.piece)
-			if lo >= int64(n) {
-				return
-			}
-			k.runPiece(addresses, int(lo), n)
+// callRows computes n elements in each of count rows, on the calling goroutine. It moves
+// the addresses by steps, in bytes, from row to row. With overrun, the memory of up to
+// slack more elements may be read and written, which spares native code a staged tail.
+func (k *Kernel) callRows(addresses []unsafe.Pointer, steps []int, count, n int, overrun bool) {
+	if k.native != nil && n <= k.piece {
+		whole := (n + k.native.Lanes() - 1) & -k.native.Lanes()
+		if whole == n || overrun && whole-n <= slack {
+			k.native.RunRows(addresses, steps, count, whole)
+			return
 		}
 	}
-	var helpers sync.WaitGroup
-	for range workers - 1 {
-		helpers.Go(work)
+	for row := range count {
+		if row > 0 {
+			native.Advance(addresses, steps)
+		}
+		for lo := 0; lo < n; lo += k.piece {
+			k.runPiece(addresses, lo, n)
+		}
 	}
-	work()
-	helpers.Wait()
 }
 
 // Close implements device.Kernel. The collector unmaps the code.

@@ -1,0 +1,116 @@
+package cpu
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/halfulp/halfulp/internal/device"
+	"github.com/halfulp/halfulp/internal/grid"
+	"github.com/halfulp/halfulp/internal/ir"
+)
+
+// gridKernel runs a grid.Kernel with lane kernels, on one cache-sized block of the grid at a time.
+type gridKernel struct {
+	*grid.Kernel
+	device   *Device
+	ports    []grid.Port // the outputs, and then the inputs
+	isScalar []bool      // by slot
+	steps    []step
+	capacity int // the most elements in a block
+	cost     int // of an element, as costOf counts
+	workers  sync.Pool
+}
+
+// step is a grid.Step, compiled when first needed.
+type step interface {
+	run(w *worker)
+}
+
+// CompileGrids implements device.Engine.
+func (d *Device) CompileGrids(kernels []*grid.Kernel) ([]device.GridKernel, error) {
+	compiled := make([]device.GridKernel, len(kernels))
+	for i, k := range kernels {
+		if p := k.Plain(); p != nil {
+			compiled[i] = plainKernel{d.Kernel(p), d.serial}
+		} else {
+			compiled[i] = d.newGridKernel(k)
+		}
+	}
+	return compiled, nil
+}
+
+func (d *Device) newGridKernel(source *grid.Kernel) *gridKernel {
+	k := &gridKernel{Kernel: source, device: d, ports: slices.Concat(source.Outputs, source.Inputs), isScalar: make([]bool, len(source.Slots))}
+	k.workers.New = func() any { return newWorker(k) }
+	bytes := 0
+	for _, port := range k.ports {
+		k.isScalar[port.Slot] = port.Access == grid.Scalar
+		if !port.Access.PerRow() {
+			bytes += k.size(port.Slot)
+		}
+	}
+	const (
+		cacheBytes     = 24 << 10 // most of a first-level cache
+		least, most    = 256, 4096
+		wholeRegisters = 64
+	)
+	k.capacity = max(k.Span, min(max(cacheBytes/max(bytes, 1)&-wholeRegisters, least), most))
+	for i, s := range k.Steps {
+		if s.Kind != grid.RowMap {
+			k.cost += costOf(s.Program)
+		}
+		switch {
+		case s.Kind == grid.Fold:
+			k.steps = append(k.steps, k.newFold(i))
+		case s.Kind == grid.RowMap:
+			k.steps = append(k.steps, &rowMap{s, d.lazy(func() *ir.Program { return s.Program })})
+		case !k.joinsFold(i):
+			k.steps = append(k.steps, k.newElementMap(s))
+		}
+	}
+	if d.isa.generate == nil {
+		k.cost *= portableCost
+	}
+	return k
+}
+
+// lazy compiles a program on first use.
+func (d *Device) lazy(build func() *ir.Program) func() *Kernel {
+	return sync.OnceValue(func() *Kernel { return d.Kernel(build()) })
+}
+
+// size is that of an element of a slot.
+func (k *gridKernel) size(slot int) int { return k.Slots[slot].Type.Size() }
+
+// Launch implements device.GridKernel.
+func (k *gridKernel) Launch(shape []int, outputs, inputs []grid.Operand) error {
+	w := k.workers.Get().(*worker)
+	err := w.own.lay(k, shape, outputs, inputs)
+	if err == nil {
+		k.runBlocks(w)
+	}
+	clear(w.own.operands)
+	w.release()
+	return err
+}
+
+func (k *gridKernel) runBlocks(w *worker) {
+	l := &w.own
+	perPiece := max(workPerPiece/(k.cost*l.height*l.width), 1)
+	workers := 1
+	if !k.device.serial {
+		workers = workersFor(l.blocks / perPiece)
+	}
+	if workers == 1 {
+		w.run(l, 0, l.blocks)
+		return
+	}
+	share((l.blocks-1)/perPiece+1, workers, func(piece int) {
+		helper := k.workers.Get().(*worker)
+		helper.run(l, piece*perPiece, min((piece+1)*perPiece, l.blocks))
+		helper.release()
+	})
+}
+
+// Close implements device.GridKernel. The collector unmaps the code.
+func (k *gridKernel) Close() error { return nil }

@@ -1,0 +1,91 @@
+package cpu
+
+import (
+	"errors"
+	"fmt"
+	"unsafe"
+
+	"github.com/halfulp/halfulp/internal/device"
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/grid"
+	"github.com/halfulp/halfulp/internal/native"
+)
+
+const cacheLine = 64
+
+// buffer is memory on the Go heap, or the caller's.
+type buffer struct {
+	bytes    []byte
+	borrowed bool
+}
+
+// Borrow lends the memory of s to the host's grid kernels. Freeing it does nothing.
+func Borrow(s dtype.Slice) grid.Buffer { return &buffer{bytes: s.Bytes(), borrowed: true} }
+
+func (b *buffer) Size() int { return len(b.bytes) }
+
+func (b *buffer) Free() error {
+	if !b.borrowed {
+		b.bytes = nil
+	}
+	return nil
+}
+
+// Allocate implements device.Engine. The memory starts at a cache line.
+func (d *Device) Allocate(size int) (_ grid.Buffer, err error) {
+	if size < 1 {
+		return nil, fmt.Errorf("cpu: cannot allocate %d bytes", size)
+	}
+	// Go ends the process when the system refuses it memory, so ask the system first.
+	const worthAsking = 64 << 20
+	if size >= worthAsking {
+		if err := native.CanAllocate(size); err != nil {
+			return nil, fmt.Errorf("cpu: %w: allocating %d bytes: %w", device.ErrOutOfMemory, size, err)
+		}
+	}
+	defer func() {
+		if recover() != nil { // make panics at a size beyond the heap's addresses
+			err = fmt.Errorf("cpu: %w: allocating %d bytes", device.ErrOutOfMemory, size)
+		}
+	}()
+	return &buffer{bytes: alignedBytes(size)}, nil
+}
+
+func alignedBytes(size int) []byte {
+	bytes := make([]byte, size+cacheLine-1)
+	return bytes[-uintptr(unsafe.Pointer(&bytes[0]))%cacheLine:][:size]
+}
+
+var errForeignBuffer = errors.New("cpu: the buffer belongs to another device")
+
+// part returns size bytes of a buffer, from an offset.
+func part(b grid.Buffer, offset, size int) ([]byte, error) {
+	own, ok := b.(*buffer)
+	if !ok {
+		return nil, errForeignBuffer
+	}
+	if offset < 0 || size > len(own.bytes)-offset {
+		return nil, fmt.Errorf("cpu: %d bytes at offset %d do not fit a buffer of %d", size, offset, len(own.bytes))
+	}
+	return own.bytes[offset:][:size], nil
+}
+
+// Write implements device.Engine.
+func (d *Device) Write(dst grid.Buffer, offset int, src []byte) error {
+	bytes, err := part(dst, offset, len(src))
+	copy(bytes, src)
+	return err
+}
+
+// Read implements device.Engine.
+func (d *Device) Read(dst []byte, src grid.Buffer, offset int) error {
+	bytes, err := part(src, offset, len(dst))
+	copy(dst, bytes)
+	return err
+}
+
+// Synchronize implements device.Engine. A launch is done when it returns.
+func (d *Device) Synchronize() error { return nil }
+
+// Alignment implements device.Engine.
+func (d *Device) Alignment() int { return 1 }

@@ -1,0 +1,119 @@
+package cpu
+
+import (
+	"unsafe"
+
+	"github.com/halfulp/halfulp/internal/dtype"
+)
+
+// view is a matrix in memory. Its steps are in bytes.
+type view struct {
+	first       unsafe.Pointer
+	row, column int
+}
+
+func (v view) transposed() view { return view{v.first, v.column, v.row} }
+
+func (v view) at(row, column int) unsafe.Pointer {
+	return unsafe.Add(v.first, row*v.row+column*v.column)
+}
+
+type word interface {
+	uint8 | uint16 | uint32 | uint64
+}
+
+// move copies a matrix whose elements have the given size.
+func move(dst, src view, height, width, size int) {
+	switch size {
+	case 1:
+		moveWords[uint8](dst, src, height, width)
+	case 2:
+		moveWords[uint16](dst, src, height, width)
+	case 4:
+		moveWords[uint32](dst, src, height, width)
+	default:
+		moveWords[uint64](dst, src, height, width)
+	}
+}
+
+func moveWords[W word](dst, src view, height, width int) {
+	size := int(unsafe.Sizeof(W(0)))
+	const leastRun = 8 // shorter ones do not repay a loop or a call of their own
+	switch {
+	case dst.column == size && src.column == size && width >= leastRun:
+		for row := range height {
+			copy(unsafe.Slice((*W)(dst.at(row, 0)), width), unsafe.Slice((*W)(src.at(row, 0)), width))
+		}
+	case dst.column == size && src.column == 0 && width >= leastRun:
+		spread[W](dst, src, height, width)
+	case height > width:
+		moveByRows[W](dst.transposed(), src.transposed(), width, height)
+	default:
+		moveByRows[W](dst, src, height, width)
+	}
+}
+
+// moveByRows takes up to four rows at once, so that a transposed side is read or written in runs.
+func moveByRows[W word](dst, src view, height, width int) {
+	for row := 0; row < height; {
+		d, s := view{dst.at(row, 0), dst.row, dst.column}, view{src.at(row, 0), src.row, src.column}
+		if height-row >= 4 {
+			moveFourRows[W](d, s, width)
+			row += 4
+		} else {
+			moveRow[W](d.first, s.first, d.column, s.column, width)
+			row++
+		}
+	}
+}
+
+func moveFourRows[W word](dst, src view, width int) {
+	for d, s := dst.first, src.first; ; d, s = unsafe.Add(d, dst.column), unsafe.Add(s, src.column) {
+		*(*W)(d) = *(*W)(s)
+		*(*W)(unsafe.Add(d, dst.row)) = *(*W)(unsafe.Add(s, src.row))
+		*(*W)(unsafe.Add(d, 2*dst.row)) = *(*W)(unsafe.Add(s, 2*src.row))
+		*(*W)(unsafe.Add(d, 3*dst.row)) = *(*W)(unsafe.Add(s, 3*src.row))
+		if width--; width == 0 {
+			return
+		}
+	}
+}
+
+func moveRow[W word](dst, src unsafe.Pointer, dstStep, srcStep, n int) {
+	if n >= 4 {
+		moveFourRows[W](view{dst, dstStep, 4 * dstStep}, view{src, srcStep, 4 * srcStep}, n/4)
+	}
+	for i := n &^ 3; i < n; i++ {
+		*(*W)(unsafe.Add(dst, i*dstStep)) = *(*W)(unsafe.Add(src, i*srcStep))
+	}
+}
+
+// spread fills each row of dst, which has eight elements or more, with one element of src.
+func spread[W word](dst, src view, height, width int) {
+	for row := range height {
+		w := *(*W)(src.at(row, 0))
+		run, to := [8]W{w, w, w, w, w, w, w, w}, unsafe.Slice((*W)(dst.at(row, 0)), width)
+		for rest := to; len(rest) > len(run); rest = rest[len(run):] {
+			*(*[8]W)(rest) = run
+		}
+		*(*[8]W)(to[width-len(run):]) = run
+	}
+}
+
+// number fills a matrix of I32 or I64, whose rows are dense, with the indices of a Position.
+func number(dst view, t dtype.Type, height, width, first, rowStride, columnStride int) {
+	for row := range height {
+		if from := first + row*rowStride; t == dtype.I32 {
+			count(unsafe.Slice((*uint32)(dst.at(row, 0)), width), from, columnStride)
+		} else {
+			count(unsafe.Slice((*uint64)(dst.at(row, 0)), width), from, columnStride)
+		}
+	}
+}
+
+func count[W word](dst []W, from, stride int) {
+	for i := range dst {
+		dst[i] = W(from)
+		from += stride
+	}
+}
