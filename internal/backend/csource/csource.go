@@ -52,10 +52,7 @@ func Module(d Dialect, o Options, kernels ...Kernel) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if d == SYCL {
-		o.EmulateDivide32, o.EmulateSqrt32 = true, true
-	}
-	m := &module{Dialect: d, Options: o, defined: map[string]bool{}}
+	m := newModule(d, o)
 	var functions strings.Builder
 	for _, k := range kernels {
 		functions.WriteString(m.function(k))
@@ -64,12 +61,7 @@ func Module(d Dialect, o Options, kernels ...Kernel) (string, error) {
 		}
 		functions.WriteString(m.kernel(k))
 	}
-	m.defineHelpersOf(functions.String())
-	prologue := dialects[d].prologue
-	if d == OpenCL && slices.ContainsFunc(kernels, usesF64) {
-		prologue += "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
-	}
-	return prologue + m.shared.String() + functions.String() + dialects[d].epilogue, nil
+	return m.file(functions.String(), slices.ContainsFunc(kernels, usesF64)), nil
 }
 
 // module collects the helpers and tables that its functions share.
@@ -78,6 +70,23 @@ type module struct {
 	Options
 	shared  strings.Builder
 	defined map[string]bool
+}
+
+func newModule(d Dialect, o Options) *module {
+	if d == SYCL {
+		o.EmulateDivide32, o.EmulateSqrt32 = true, true
+	}
+	return &module{Dialect: d, Options: o, defined: map[string]bool{}}
+}
+
+// file puts around functions all that they need.
+func (m *module) file(functions string, needsF64 bool) string {
+	m.defineHelpersOf(functions)
+	prologue := dialects[m.Dialect].prologue
+	if m.Dialect == OpenCL && needsF64 {
+		prologue += "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
+	}
+	return prologue + m.shared.String() + functions + dialects[m.Dialect].epilogue
 }
 
 // share adds a definition, guarded against the copy in another file.

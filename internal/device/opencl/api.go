@@ -1,12 +1,12 @@
 package opencl
 
 import (
-	"errors"
 	"fmt"
 	"runtime"
 	"strings"
 	"unsafe"
 
+	"github.com/halfulp/halfulp/internal/device"
 	"github.com/halfulp/halfulp/internal/device/foreign"
 )
 
@@ -22,6 +22,7 @@ const (
 	releaseContext
 	createQueue
 	releaseQueue
+	flush
 	finish
 	createProgram
 	buildProgram
@@ -49,6 +50,7 @@ var symbols = [entryCount]string{
 	releaseContext:   "clReleaseContext",
 	createQueue:      "clCreateCommandQueue",
 	releaseQueue:     "clReleaseCommandQueue",
+	flush:            "clFlush",
 	finish:           "clFinish",
 	createProgram:    "clCreateProgramWithSource",
 	buildProgram:     "clBuildProgram",
@@ -68,6 +70,10 @@ var symbols = [entryCount]string{
 // Values of OpenCL's enumerations.
 const (
 	platformName         = 0x0902
+	deviceType           = 0x1000
+	deviceWorkGroupSize  = 0x1004
+	deviceParameterSize  = 0x1017
+	deviceLocalMemory    = 0x1023
 	deviceSingleFPConfig = 0x101B
 	deviceName           = 0x102B
 	driverVersion        = 0x102D
@@ -79,6 +85,9 @@ const (
 	allDeviceTypes             = 0xFFFFFFFF
 	correctlyRoundedDivideSqrt = 1 << 7
 	memReadWrite               = 1
+	memReadOnly                = 1 << 2
+	memCopyHostPointer         = 1 << 5
+	cpuType                    = 1 << 1
 	blocking                   = 1
 )
 
@@ -90,6 +99,7 @@ const (
 	allocationFailed status = -4
 	outOfResources   status = -5
 	outOfHostMemory  status = -6
+	bufferTooLarge   status = -61
 	platformNotFound status = -1001
 )
 
@@ -102,7 +112,7 @@ var statusNames = map[status]string{
 	-45: "INVALID_PROGRAM_EXECUTABLE", -46: "INVALID_KERNEL_NAME", -48: "INVALID_KERNEL",
 	-49: "INVALID_ARG_INDEX", -50: "INVALID_ARG_VALUE", -51: "INVALID_ARG_SIZE", -52: "INVALID_KERNEL_ARGS",
 	-54: "INVALID_WORK_GROUP_SIZE", -55: "INVALID_WORK_ITEM_SIZE", -59: "INVALID_OPERATION",
-	-61: "INVALID_BUFFER_SIZE", platformNotFound: "PLATFORM_NOT_FOUND_KHR",
+	bufferTooLarge: "INVALID_BUFFER_SIZE", platformNotFound: "PLATFORM_NOT_FOUND_KHR",
 }
 
 func (s status) Error() string {
@@ -112,11 +122,8 @@ func (s status) Error() string {
 	return fmt.Sprint("error ", int32(s))
 }
 
-// ErrOutOfMemory matches, under errors.Is, the error of a call that ran out of memory.
-var ErrOutOfMemory = errors.New("out of device memory")
-
 func (s status) Is(target error) bool {
-	return target == ErrOutOfMemory && (s == allocationFailed || s == outOfResources || s == outOfHostMemory)
+	return target == device.ErrOutOfMemory && (s == allocationFailed || s == outOfResources || s == outOfHostMemory || s == bufferTooLarge)
 }
 
 func (s status) from(e entry) error {

@@ -43,15 +43,25 @@ func (d *Device) build(programs []*ir.Program, options csource.Options) (kernels
 	if len(programs) == 0 {
 		return nil, nil
 	}
-	sources := make([]csource.Kernel, len(programs))
+	sources, names := make([]csource.Kernel, len(programs)), make([]string, len(programs))
 	for i, p := range programs {
-		sources[i] = csource.Kernel{Name: fmt.Sprint("halfulp_k", i), Program: p}
+		names[i] = fmt.Sprint("halfulp_k", i)
+		sources[i] = csource.Kernel{Name: names[i], Program: p}
 	}
 	text, err := csource.Module(csource.OpenCL, options, sources...)
 	if err != nil {
 		return nil, err
 	}
-	foreign.KeepSignals(func() { kernels, err = d.buildModule(text, sources) })
+	kernels, err = d.buildText(text, names)
+	for i, k := range kernels {
+		k.program = programs[i]
+	}
+	return kernels, err
+}
+
+// buildText returns the named kernels of a module.
+func (d *Device) buildText(text string, names []string) (kernels []*Kernel, err error) {
+	foreign.KeepSignals(func() { kernels, err = d.buildModule(text, names) })
 	if err != nil {
 		return nil, errors.Join(err, releaseAll(kernels))
 	}
@@ -59,7 +69,7 @@ func (d *Device) build(programs []*ir.Program, options csource.Options) (kernels
 }
 
 // buildModule returns the kernels that it made, even beside an error.
-func (d *Device) buildModule(text string, sources []csource.Kernel) (kernels []*Kernel, err error) {
+func (d *Device) buildModule(text string, names []string) (kernels []*Kernel, err error) {
 	lines := [...]*byte{foreign.CString(text)}
 	module, err := d.cl.create(createProgram, d.context, 1, uintptr(unsafe.Pointer(&lines)), 0)
 	if err != nil {
@@ -76,19 +86,19 @@ func (d *Device) buildModule(text string, sources []csource.Kernel) (kernels []*
 		}
 		return nil, err
 	}
-	for _, source := range sources {
-		handle, err := d.cl.create(createKernel, module, uintptr(unsafe.Pointer(foreign.CString(source.Name))))
+	for _, name := range names {
+		handle, err := d.cl.create(createKernel, module, uintptr(unsafe.Pointer(foreign.CString(name))))
 		if err != nil {
 			return kernels, err
 		}
-		k := &Kernel{device: d, program: source.Program, handle: handle}
+		k := &Kernel{device: d, handle: handle}
 		d.kernels.Store(k, nil)
 		kernels = append(kernels, k)
 		limit, err := d.cl.number(getWorkGroupInfo, handle, d.device, kernelWorkGroupSize)
 		if err != nil {
 			return kernels, err
 		}
-		k.groupSize = int(max(1, min(groupSize, limit)))
+		k.groupLimit = int(max(1, limit))
 	}
 	return kernels, nil
 }

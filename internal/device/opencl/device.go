@@ -26,6 +26,7 @@ type Device struct {
 	name, hardware string
 	hasF64         bool
 	buildOptions   string
+	limits         csource.Limits
 	findings       *probe.Findings
 
 	// inUse is held for reading by all work, and for writing to close the device.
@@ -34,7 +35,8 @@ type Device struct {
 	// kernels has the open *Kernel as its keys.
 	kernels sync.Map
 	// stages holds those that are idle. Taking one is taking a turn.
-	stages chan *stage
+	stages   chan *stage
+	resident resident
 }
 
 // Open opens and probes a device. The index counts through the devices of all platforms.
@@ -79,7 +81,16 @@ func (d *Device) identify() error {
 	if claims&correctlyRoundedDivideSqrt != 0 {
 		d.buildOptions += " -cl-fp32-correctly-rounded-divide-sqrt"
 	}
-	return errors.Join(err1, err2, err3, err4, err5)
+	return errors.Join(err1, err2, err3, err4, err5, d.findLimits())
+}
+
+func (d *Device) findLimits() error {
+	kind, err1 := d.cl.number(getDeviceInfo, d.device, deviceType)
+	threads, err2 := d.cl.number(getDeviceInfo, d.device, deviceWorkGroupSize)
+	localBytes, err3 := d.cl.number(getDeviceInfo, d.device, deviceLocalMemory)
+	paramBytes, err4 := d.cl.number(getDeviceInfo, d.device, deviceParameterSize)
+	d.limits = csource.DeviceLimits(kind&cpuType != 0, int(threads), int(localBytes), int(paramBytes))
+	return errors.Join(err1, err2, err3, err4)
 }
 
 func (d *Device) start() (err error) {
@@ -126,13 +137,14 @@ func (d *Device) use(f func() error) error {
 	return d.named(f())
 }
 
-// Close waits for the work in progress, and releases everything, open kernels too.
+// Close waits for the work in progress, and releases everything, open kernels and buffers too.
 func (d *Device) Close() (err error) {
 	d.inUse.Lock()
 	defer d.inUse.Unlock()
 	if d.context == 0 {
 		return nil
 	}
+	err = d.releaseResident()
 	for range maxStages {
 		err = errors.Join(err, (<-d.stages).release(d.cl))
 	}

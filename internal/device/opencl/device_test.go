@@ -94,7 +94,7 @@ func failing(cl api, victim entry, nth int, live *int) api {
 func wantOutOfMemory(t *testing.T, err error, victim entry) {
 	t.Helper()
 	wantError(t, err, symbols[victim]+": CL_MEM_OBJECT_ALLOCATION_FAILURE")
-	if !errors.Is(err, ErrOutOfMemory) {
+	if !errors.Is(err, device.ErrOutOfMemory) {
 		t.Errorf("%v is not ErrOutOfMemory", err)
 	}
 }

@@ -20,10 +20,10 @@ var errKernelClosed = errors.New("the kernel is closed")
 
 // Kernel is a program built for a device. It is safe for concurrent use.
 type Kernel struct {
-	device    *Device
-	program   *ir.Program
-	groupSize int
-	hasRun    atomic.Bool
+	device     *Device
+	program    *ir.Program
+	groupLimit int // the most work-items in a group
+	hasRun     atomic.Bool
 
 	// inUse is held for reading by each run, and for writing to close the kernel.
 	inUse  sync.RWMutex
@@ -132,10 +132,14 @@ func (k *Kernel) launch(queue uintptr, values []uint64) error {
 			return err
 		}
 	}
-	local := uintptr(k.groupSize)
-	global := (uintptr(values[0]) + local - 1) / local * local
+	threads := min(groupSize, k.groupLimit)
+	return k.enqueue(queue, (int(values[0])+threads-1)/threads, threads)
+}
+
+func (k *Kernel) enqueue(queue uintptr, groups, threads int) error {
+	global, local := uintptr(groups*threads), uintptr(threads)
 	const dimensions, offset, waitCount, waitList, event = 1, 0, 0, 0, 0
-	return cl.call(enqueueKernel, queue, k.handle, dimensions, offset,
+	return k.device.cl.call(enqueueKernel, queue, k.handle, dimensions, offset,
 		uintptr(unsafe.Pointer(&global)), uintptr(unsafe.Pointer(&local)), waitCount, waitList, event)
 }
 
