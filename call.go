@@ -19,7 +19,12 @@ type Float interface {
 	half.Float16 | half.BFloat16 | float32 | float64
 }
 
-func typeOf[T Float]() dtype.Type {
+// Number is the set of element types that can be summed and ordered.
+type Number interface {
+	Float | int32 | int64
+}
+
+func typeOf[T Number]() dtype.Type {
 	switch any((*T)(nil)).(type) {
 	case *float32:
 		return dtype.F32
@@ -27,6 +32,10 @@ func typeOf[T Float]() dtype.Type {
 		return dtype.F64
 	case *half.Float16:
 		return dtype.F16
+	case *int32:
+		return dtype.I32
+	case *int64:
+		return dtype.I64
 	}
 	return dtype.BF16
 }

@@ -16,6 +16,15 @@
 // do escape to the heap, so make a broadcast one outside a hot loop. Everything here is
 // safe for concurrent use.
 //
+// # Rows
+//
+// Reductions, such as [Sum], and row functions, such as [Softmax] and [Normalize], take a
+// matrix in row-major order and its number of columns; for a whole slice, that is its
+// length. A reduction's result has one element for each row. One argument must be the
+// whole matrix, and any other may be a single row or a single element, which serves every
+// row. The order of a reduction depends on the number of columns alone, so a row gives
+// the same bits alone and in a batch, on any number of cores. These calls allocate a little.
+//
 // # Accuracy
 //
 // The options [Fast], [Default] and [High] choose a tier. A tier's bound holds for every

@@ -34,3 +34,21 @@ func ExampleConvert() {
 	fmt.Println(h)
 	// Output: [0.1768 2.756 +Inf]
 }
+
+func ExampleNormalize() {
+	embeddings := []float32{3, 4, 0, 0, 3e30, -4e30}
+	halfulp.Normalize(embeddings, embeddings, 2)
+	fmt.Println(embeddings)
+	// Output: [0.6 0.8 0 0 0.6 -0.8]
+}
+
+func ExampleKernel_RunRows() {
+	k, err := halfulp.Compile[float32]("mean((x - y) * (x - y))", []string{"x", "y"})
+	if err != nil {
+		panic(err)
+	}
+	errors := make([]float32, 2)
+	k.RunRows(errors, 3, []float32{1, 2, 3, 4, 5, 6}, []float32{1, 2, 3})
+	fmt.Println(errors)
+	// Output: [0 9]
+}

@@ -6,7 +6,6 @@ import (
 	"sync"
 
 	"github.com/halfulp/halfulp/internal/fingerprint"
-	"github.com/halfulp/halfulp/internal/funcs"
 )
 
 // Fingerprint returns a hash of the Default and High results of every function and type,
@@ -20,7 +19,7 @@ var hostFingerprint = sync.OnceValue(func() string {
 	if err != nil {
 		panic(fmt.Errorf("halfulp: %w", err))
 	}
-	entries, err := fingerprint.Compute(context.Background(), d, funcs.All())
+	entries, err := fingerprint.Compute(context.Background(), d, fingerprint.Names())
 	total, refusal := fingerprint.Total(entries)
 	if err != nil || refusal != nil { // the CPU runs every program
 		panic(fmt.Sprint("halfulp: ", err, refusal))

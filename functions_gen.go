@@ -2,6 +2,8 @@
 
 package halfulp
 
+import "github.com/halfulp/halfulp/internal/dtype"
+
 var functions [85]function
 
 // Acos sets dst to the arccosine of x, from 0 to π, or NaN if |x| > 1.
@@ -483,4 +485,136 @@ func Tgamma[T Float](dst, x []T, options ...Option) {
 // The tier makes no difference.
 func Trunc[T Float](dst, x []T, options ...Option) {
 	functions[84].call("trunc", typeOf[T](), options, operandOf(dst), operandOf(x))
+}
+
+var rowFunctions [19]rowFunction
+
+// All sets dst to whether every element of each row of x is true. For an empty row that
+// is true. A row has cols elements, and dst has one for each row.
+func All(dst, x []bool, cols int, options ...Option) {
+	rowFunctions[0].call("all", dtype.Bool, cols, 0, options, operandOf(dst), operandOf(x))
+}
+
+// Any sets dst to whether some element of each row of x is true. For an empty row that
+// is false. A row has cols elements, and dst has one for each row.
+func Any(dst, x []bool, cols int, options ...Option) {
+	rowFunctions[1].call("any", dtype.Bool, cols, 0, options, operandOf(dst), operandOf(x))
+}
+
+// ArgMax sets dst to the column of the first greatest element of each row of x, or of
+// the first NaN if there is one. Zeros of either sign tie. A row may not be empty. A
+// row has cols elements, and dst has one for each row.
+func ArgMax[T Number](dst []int64, x []T, cols int, options ...Option) {
+	rowFunctions[2].call("argmax", typeOf[T](), cols, 0, options, operandOf(dst), operandOf(x))
+}
+
+// ArgMin sets dst to the column of the first least element of each row of x, or of the
+// first NaN if there is one. Zeros of either sign tie. A row may not be empty. A row
+// has cols elements, and dst has one for each row.
+func ArgMin[T Number](dst []int64, x []T, cols int, options ...Option) {
+	rowFunctions[3].call("argmin", typeOf[T](), cols, 0, options, operandOf(dst), operandOf(x))
+}
+
+// Cross sets dst to the cross product of each row of x with that of y, with no overflow
+// or underflow on the way. Rows have 3 or 4 columns; a fourth is ignored, and is 0 in
+// dst. A row has cols elements.
+func Cross[T Float](dst, x, y []T, cols int, options ...Option) {
+	rowFunctions[4].call("cross", typeOf[T](), cols, 0, options, operandOf(dst), operandOf(x), operandOf(y))
+}
+
+// Distance sets dst to the Euclidean length of each row of x - y, with no overflow or
+// underflow on the way. That is +Inf if a difference is infinite, even if another is
+// NaN. A row has cols elements, and dst has one for each row.
+func Distance[T Float](dst, x, y []T, cols int, options ...Option) {
+	rowFunctions[5].call("distance", typeOf[T](), cols, 0, options, operandOf(dst), operandOf(x), operandOf(y))
+}
+
+// Dot sets dst to the dot product of each row of x with that of y. The products are not
+// rounded, and nothing overflows or underflows on the way. A row has cols elements, and
+// dst has one for each row.
+func Dot[T Float](dst, x, y []T, cols int, options ...Option) {
+	rowFunctions[6].call("dot", typeOf[T](), cols, 0, options, operandOf(dst), operandOf(x), operandOf(y))
+}
+
+// LayerNorm sets dst to weight * d / sqrt(mean(d*d) + eps) + bias along each row, where
+// d is x - mean(x), with no overflow or underflow on the way. A constant row gives
+// bias, even if eps is 0, and one with an infinity or NaN gives all NaN. weight is one
+// row, or nil for none. bias is one row, or nil for none. A row has cols elements.
+func LayerNorm[T Float](dst, x, weight, bias []T, cols int, eps float64, options ...Option) {
+	rowFunctions[7].call("layer_norm", typeOf[T](), cols, eps, options, operandOf(dst), operandOf(x), operandOf(weight), operandOf(bias))
+}
+
+// Length sets dst to the Euclidean length of each row of x, with no overflow or
+// underflow on the way. That is +Inf if an element is infinite, even if another is NaN.
+// A row has cols elements, and dst has one for each row.
+func Length[T Float](dst, x []T, cols int, options ...Option) {
+	rowFunctions[8].call("length", typeOf[T](), cols, 0, options, operandOf(dst), operandOf(x))
+}
+
+// LogSoftmax sets dst to the natural logarithm of the softmax of each row of x. A row
+// that is all -Inf stays so, and one with +Inf or NaN gives all NaN. A row has cols
+// elements.
+func LogSoftmax[T Float](dst, x []T, cols int, options ...Option) {
+	rowFunctions[9].call("log_softmax", typeOf[T](), cols, 0, options, operandOf(dst), operandOf(x))
+}
+
+// LogSumExp sets dst to the natural logarithm of the sum of e**x along each row. That
+// is -Inf for a row that is empty or all -Inf, NaN for one with a NaN, and otherwise
+// +Inf for one with +Inf. A row has cols elements, and dst has one for each row.
+func LogSumExp[T Float](dst, x []T, cols int, options ...Option) {
+	rowFunctions[10].call("logsumexp", typeOf[T](), cols, 0, options, operandOf(dst), operandOf(x))
+}
+
+// Max sets dst to the greatest element of each row of x. That is NaN if any element is,
+// and -0 is below +0. A row may not be empty. A row has cols elements, and dst has one
+// for each row.
+func Max[T Number](dst, x []T, cols int, options ...Option) {
+	rowFunctions[11].call("max", typeOf[T](), cols, 0, options, operandOf(dst), operandOf(x))
+}
+
+// Mean sets dst to the mean of each row of x, even if its sum overflows. That of an
+// empty row is NaN. A row has cols elements, and dst has one for each row.
+func Mean[T Float](dst, x []T, cols int, options ...Option) {
+	rowFunctions[12].call("mean", typeOf[T](), cols, 0, options, operandOf(dst), operandOf(x))
+}
+
+// Min sets dst to the least element of each row of x. That is NaN if any element is,
+// and -0 is below +0. A row may not be empty. A row has cols elements, and dst has one
+// for each row.
+func Min[T Number](dst, x []T, cols int, options ...Option) {
+	rowFunctions[13].call("min", typeOf[T](), cols, 0, options, operandOf(dst), operandOf(x))
+}
+
+// Normalize sets dst to each row of x divided by its length, with no overflow or
+// underflow on the way. A row of zeros is kept, and one with a NaN becomes all NaN. In
+// a row with infinities, they count as ±1 and the other elements as ±0. A row has
+// cols elements.
+func Normalize[T Float](dst, x []T, cols int, options ...Option) {
+	rowFunctions[14].call("normalize", typeOf[T](), cols, 0, options, operandOf(dst), operandOf(x))
+}
+
+// Prod sets dst to the product of each row of x. That of an empty row is 1. A row has
+// cols elements, and dst has one for each row.
+func Prod[T Number](dst, x []T, cols int, options ...Option) {
+	rowFunctions[15].call("prod", typeOf[T](), cols, 0, options, operandOf(dst), operandOf(x))
+}
+
+// RMSNorm sets dst to weight * x / sqrt(mean(x*x) + eps) along each row, with no
+// overflow or underflow on the way. A row of zeros gives zeros, even if eps is 0, and
+// one with an infinity or NaN gives all NaN. weight is one row, or nil for none. A row
+// has cols elements.
+func RMSNorm[T Float](dst, x, weight []T, cols int, eps float64, options ...Option) {
+	rowFunctions[16].call("rms_norm", typeOf[T](), cols, eps, options, operandOf(dst), operandOf(x), operandOf(weight))
+}
+
+// Softmax sets dst to e**x divided by its sum along each row. A row that is all -Inf
+// gives zeros, and one with +Inf or NaN gives all NaN. A row has cols elements.
+func Softmax[T Float](dst, x []T, cols int, options ...Option) {
+	rowFunctions[17].call("softmax", typeOf[T](), cols, 0, options, operandOf(dst), operandOf(x))
+}
+
+// Sum sets dst to the sum of each row of x. That of an empty row is 0. A row has cols
+// elements, and dst has one for each row.
+func Sum[T Number](dst, x []T, cols int, options ...Option) {
+	rowFunctions[18].call("sum", typeOf[T](), cols, 0, options, operandOf(dst), operandOf(x))
 }

@@ -23,6 +23,18 @@ type kernelCall struct {
 	length  int
 }
 
+// rows parts the shape into its last axis and the others, which hold count rows.
+func (c kernelCall) rows() (outer []int, count, columns int) {
+	if len(c.shape) == 0 {
+		return nil, 1, 1
+	}
+	outer, count = c.shape[:len(c.shape)-1], 1
+	for _, n := range outer {
+		count *= n
+	}
+	return outer, count, c.shape[len(outer)]
+}
+
 // broadcast stretches each input to the shape of the largest, by NumPy's rule.
 func broadcast(inputs []input) (kernelCall, error) {
 	if len(inputs) == 0 {

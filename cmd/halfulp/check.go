@@ -151,21 +151,29 @@ func (o *checkOptions) plan(names []string, notes io.Writer) (jobs []audit.Job, 
 
 // findFunctions returns the named functions, or all if none is named.
 func findFunctions(names []string) ([]*funcs.Func, error) {
-	if len(names) == 0 {
-		return funcs.All(), nil
-	}
+	names, err := knownFunctions(names, funcs.Names())
 	functions := make([]*funcs.Func, len(names))
 	for i, name := range names {
-		var ok bool
-		if functions[i], ok = funcs.Lookup(name); ok {
+		functions[i], _ = funcs.Lookup(name)
+	}
+	return functions, err
+}
+
+// knownFunctions returns names if all are known, or all that are known if there are none.
+func knownFunctions(names, known []string) ([]string, error) {
+	if len(names) == 0 {
+		return known, nil
+	}
+	for _, name := range names {
+		if slices.Contains(known, name) {
 			continue
 		}
-		if closest, ok := expr.Closest(name, funcs.Names()); ok {
+		if closest, ok := expr.Closest(name, known); ok {
 			return nil, fmt.Errorf("unknown function %q; did you mean %s?", name, closest)
 		}
 		return nil, fmt.Errorf("unknown function %q: docs/accuracy.md lists them", name)
 	}
-	return functions, nil
+	return names, nil
 }
 
 // parseChoices reads the values of a flag that also takes "all".

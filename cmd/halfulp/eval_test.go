@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -38,6 +39,25 @@ func TestEval(t *testing.T) {
 			{"x*y x=2 y=1,2,3", "2|4|6|"},
 			{"x*y x=1,2;3,4 y=10", "10 20|30 40|"},
 			{"x+y x=10,20,30 y=1,2,3;4,5,6", "11 22 33|14 25 36|"},
+
+			{"sum(x) x=1,2,3", "6|"},
+			{"sum(x) x=5", "5|"},
+			{"sum(x*y) x=1,2,3;4,5,6 y=1,10,100", "321|654|"},
+			{"x-max(x) x=1,2,3,4,9;8,7,6,5,4", "-8 -7 -6 -5 0|0 -1 -2 -3 -4|"},
+			{"x/sum(y) x=2,4,6 y=2", "1|2|3|"},
+			{"sum(sum(x)) x=1,2;3,4", "3|7|"},
+			{"dot(x,2) x=1,2;3,4", "6|14|"},
+			{"argmax(x) x=1,7,7,2,0;3,nan,9,nan,0", "1|1|"},
+			{"min(x)+prod(x) --type i32 x=2,-3,5", "-33|"},
+			{"any(x>2)&&!all(x>2) x=1,3;3,4", "1|0|"},
+			{"normalize(v) v=3,4;0,-0;-inf,7", "0.6 0.8|0 -0|-1 0|"},
+			{"length(v) --type f16 v=1000", "1000|"},
+			{"fast_length(v)+distance(v,0) v=3,4", "10|"},
+			{"cross(a,b) a=1,2,3 b=1,5,7", "-1|-4|3|"},
+			{"softmax(x) x=0,0,-inf;-inf,-inf,-inf", "0.5 0.5 0|0 0 0|"},
+			{"rms_norm(x,w,0) x=2,-2 w=3,5", "3|-5|"},
+			{"rms_norm(x,0x1p-40) --type f16 --hex x=0x1p-24,0x1p-24", "0x1.ffp-5|0x1.ffp-5|"},
+			{"layer_norm(x,2,b,0) x=1,3 b=10,20", "8|22|"},
 
 			{"-x x=1", "-1|"},
 			{"-1", "-1|"},
@@ -133,4 +153,32 @@ func TestEvalStopsWhileItWaitsForInput(t *testing.T) {
 	if got := (outcome{status, stdout.String(), stderr.String()}); got != (outcome{statusTrouble, "", "halfulp: interrupted\n"}) {
 		t.Errorf("got %+v", got)
 	}
+}
+
+func TestEvalRefusesBadRows(t *testing.T) {
+	for line, want := range map[string]string{
+		"max(x,0) x=1":            "did you mean fmax",
+		"sum() x=1":               "sum(x) takes 1 argument, not 0",
+		"rms_norm(x) x=1":         "rms_norm(x, weight, eps) takes 3 arguments, not 1",
+		"cross(x,x) x=1,2":        "with rows of 2: column 1: cross",
+		"mean(x) --type i32 x=1":  "mean takes floats, not i32",
+		"any(x) x=1":              "any needs a condition",
+		"sum(x>0) x=1":            "cast the condition",
+		"dot(x,f64(x)) x=1":       "dot mixes f32 and f64",
+		"rms_norm(x,f64(1)) x=1":  "rms_norm mixes f32 and f64",
+		"dot(x,y) x=1,2 y=1,2,3":  "y has 3 values",
+		"sofmax(x) x=1":           "did you mean softmax",
+		manySums(80) + " x=1,2,3": "too many reductions",
+	} {
+		wantRefusal(t, want, strings.Fields("eval "+line)...)
+	}
+	wantEval(t, "", manySums(50)+" x=0,0,0,0,0", "6125|")
+}
+
+func manySums(n int) string {
+	terms := make([]string, n)
+	for i := range terms {
+		terms[i] = fmt.Sprintf("sum(x+%d)", i)
+	}
+	return strings.Join(terms, "+")
 }

@@ -3,14 +3,13 @@ package main
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/halfulp/halfulp/internal/device"
 	"github.com/halfulp/halfulp/internal/device/drivers"
 	"github.com/halfulp/halfulp/internal/fingerprint"
-	"github.com/halfulp/halfulp/internal/funcs"
 )
 
 func init() { commands = append(commands, fingerprintCommand) }
@@ -26,10 +25,9 @@ every function or those named. The hash is the same on every device and platform
 To see which function differs, compare the output of --verbose.`,
 		Example: `  halfulp fingerprint
   diff <(halfulp fingerprint --verbose) <(halfulp fingerprint --verbose --device cuda:0)`,
-		ValidArgs: funcs.Names(),
+		ValidArgs: fingerprint.Names(),
 		RunE: func(cmd *cobra.Command, names []string) (err error) {
-			functions, err := findFunctions(slices.Compact(slices.Sorted(slices.Values(names))))
-			if err != nil {
+			if names, err = knownFunctions(names, fingerprint.Names()); err != nil {
 				return err
 			}
 			d, err := drivers.Open(deviceName)
@@ -37,7 +35,7 @@ To see which function differs, compare the output of --verbose.`,
 				return err
 			}
 			defer func() { err = errors.Join(err, d.Close()) }()
-			entries, err := fingerprint.Compute(cmd.Context(), d, functions)
+			entries, err := fingerprint.Compute(cmd.Context(), d.(device.Engine), names)
 			if err != nil {
 				return err
 			}

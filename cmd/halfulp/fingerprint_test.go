@@ -29,7 +29,7 @@ func TestVerboseFingerprint(t *testing.T) {
 
 func TestARefusalLeavesTheRestListed(t *testing.T) {
 	f := funcs.All()[0]
-	entries := []fingerprint.Entry{{Func: f, Type: dtype.F64, Refusal: errors.New("no f64")}, {Func: f, Type: dtype.F32, Hash: "0123"}}
+	entries := []fingerprint.Entry{{Name: f.Name, Type: dtype.F64, Refusal: errors.New("no f64")}, {Name: f.Name, Type: dtype.F32, Hash: "0123"}}
 	if text, err := fingerprintText(entries, true); err == nil || !strings.Contains(text, "refused: no f64\n") || !strings.HasSuffix(text, " 0123\n") {
 		t.Errorf("got %q, %v", text, err)
 	}

@@ -2,8 +2,10 @@ package expr
 
 import (
 	"go/ast"
+	"maps"
 	"math"
 	"math/big"
+	"slices"
 	"strings"
 
 	"github.com/halfulp/halfulp/internal/dtype"
@@ -41,19 +43,47 @@ func findCallee(name string) (callee, bool) {
 	}}, true
 }
 
-func (f callee) usage(name string) string { return name + "(" + strings.Join(f.params, ", ") + ")" }
+// paramsOf names the parameters of anything that can be called.
+func paramsOf(name string) (params []string, ok bool) {
+	if f, ok := findRowFunction(name); ok {
+		for _, arg := range f.Args {
+			params = append(params, arg.Name)
+		}
+		return params, true
+	}
+	f, ok := findCallee(name)
+	return f.params, ok
+}
+
+// calleeNames lists all that can be called.
+func calleeNames() []string {
+	return slices.Concat(funcs.Names(), funcs.RowNames(), fastForms, slices.Sorted(maps.Keys(builtins)))
+}
+
+func usage(name string, params []string) string { return name + "(" + strings.Join(params, ", ") + ")" }
+
+func (c *compiler) wrongCount(name *ast.Ident, count int) error {
+	params, _ := paramsOf(name.Name)
+	noun, hint := "arguments", ""
+	if len(params) == 1 {
+		noun = "argument"
+	}
+	if (name.Name == "min" || name.Name == "max") && count > 1 {
+		hint = ": it reduces a row; did you mean f" + name.Name + "?"
+	}
+	return c.errorf(name.Pos(), "%s takes %d %s, not %d%s", usage(name.Name, params), len(params), noun, count, hint)
+}
 
 func (c *compiler) call(name *ast.Ident, list []ast.Expr) (term, error) {
+	if f, ok := findRowFunction(name.Name); ok {
+		return c.rowCall(f, name, list)
+	}
 	f, ok := findCallee(name.Name)
 	if !ok {
 		return term{}, c.unknownFunction(name)
 	}
 	if len(list) != len(f.params) {
-		noun := "arguments"
-		if len(f.params) == 1 {
-			noun = "argument"
-		}
-		return term{}, c.errorf(name.Pos(), "%s takes %d %s, not %d", f.usage(name.Name), len(f.params), noun, len(list))
+		return term{}, c.wrongCount(name, len(list))
 	}
 	args, err := c.terms(list...)
 	if err != nil {

@@ -19,6 +19,7 @@ var faults = []struct {
 	want   string
 }{
 	{"", 1, "empty"},
+	{"1 + sum(x)", 5, "only element-wise"},
 	{"x//2", 2, "floor(x/y)"},
 	{"x/*2", 2, "no comments"},
 	{"x /* c */ + 1", 3, "no comments"},

@@ -1,5 +1,5 @@
 // Package expr compiles the expression language, which docs/expressions.md describes,
-// to a lane program.
+// to a lane program or a row program.
 //
 // The text is first checked token by token, to catch what Go's grammar would misread.
 // Then go/parser builds the tree, and one walk over it finds types and emits the IR.
@@ -16,6 +16,7 @@ import (
 	"github.com/halfulp/halfulp/internal/funcs"
 	"github.com/halfulp/halfulp/internal/ir"
 	"github.com/halfulp/halfulp/internal/number"
+	"github.com/halfulp/halfulp/internal/rows"
 )
 
 // The limits on an expression.
@@ -30,39 +31,82 @@ type Variable struct {
 	Type dtype.Type
 }
 
-// Compile returns the program for text. It has one parameter for each variable, in order,
-// and one result, of the expression's own type. Literals that meet no other type take
-// the kernel's. An error is one line, and gives the column of a fault in the text.
+// Rows is what an expression is compiled for.
+type Rows struct {
+	Class rows.Class
+	// PerRow has a bit for each variable that has one value for each row, and so is a row of length 1.
+	PerRow uint64
+}
+
+// Program is an expression that may work along rows. It has one input for each variable,
+// in order, and one output, of the expression's own type.
+type Program struct {
+	*rows.Program
+	// UsesRows is set if it calls a reduction or a row function. Otherwise Lanes is all of it.
+	UsesRows bool
+	// Reduces is set if it gives one value for each row.
+	Reduces bool
+}
+
+// Type is the type of the result.
+func (p Program) Type() dtype.Type { return p.Lanes.TypeOf(p.Lanes.Results[0]) }
+
+// CompileRows returns the program for text. Literals that meet no
+// other type take the kernel's. An error is one line, and gives the column of a fault in the text.
+func CompileRows(text string, variables []Variable, kernel dtype.Type, tier funcs.Tier, r Rows) (Program, error) {
+	c := &compiler{builder: rows.NewBuilder(r.Class), perRow: r.PerRow, kernel: kernel, tier: tier}
+	return c.compile(text, variables)
+}
+
+// Compile is CompileRows for an expression that must be element-wise.
 func Compile(text string, variables []Variable, kernel dtype.Type, tier funcs.Tier) (*ir.Program, error) {
-	if !isNumeric(kernel) {
-		return nil, fmt.Errorf("a kernel's type must be a float or an integer, not %v", kernel)
-	}
-	c := &compiler{builder: ir.NewBuilder(), variables: map[string]ir.Value{}, kernel: kernel, tier: tier}
-	if err := c.declare(variables); err != nil {
-		return nil, err
-	}
-	tree, err := c.parse(text)
+	c := &compiler{builder: rows.NewBuilder(rows.Long), kernel: kernel, tier: tier, elementWise: true}
+	p, err := c.compile(text, variables)
 	if err != nil {
 		return nil, err
 	}
-	root, err := c.term(tree)
-	if err != nil {
-		return nil, err
-	}
-	result, err := root.as(kernel)
-	if err != nil {
-		return nil, err
-	}
-	return c.builder.Finish(result), nil
+	return p.Lanes, nil
 }
 
 // compiler holds what the walk over one expression needs.
 type compiler struct {
 	source
-	builder   *ir.Builder
+	builder     *rows.Builder
+	kernel      dtype.Type
+	tier        funcs.Tier
+	elementWise bool
+	perRow      uint64
+
 	variables map[string]ir.Value
-	kernel    dtype.Type
-	tier      funcs.Tier
+	spanning  map[string]bool // the variables that have a value for each element
+	usesRows  bool
+}
+
+func (c *compiler) compile(text string, variables []Variable) (Program, error) {
+	if !isNumeric(c.kernel) {
+		return Program{}, fmt.Errorf("a kernel's type must be a float or an integer, not %v", c.kernel)
+	}
+	if err := c.declare(variables); err != nil {
+		return Program{}, err
+	}
+	tree, err := c.parse(text)
+	if err != nil {
+		return Program{}, err
+	}
+	root, err := c.term(tree)
+	if err != nil {
+		return Program{}, err
+	}
+	result, err := root.as(c.kernel)
+	if err != nil {
+		return Program{}, err
+	}
+	p := Program{c.builder.Finish(result), c.usesRows, c.usesRows && !c.spansRow(tree)}
+	if p.Operands() > rows.MaxOperands {
+		return Program{}, fmt.Errorf("the expression has too many reductions and variables for one kernel: it needs %d operands, and the limit is %d",
+			p.Operands(), rows.MaxOperands)
+	}
+	return p, nil
 }
 
 // declare leaves the names of functions free, so that a new function breaks no program.
@@ -70,7 +114,8 @@ func (c *compiler) declare(variables []Variable) error {
 	if len(variables) > device.MaxParams {
 		return fmt.Errorf("%d variables are too many: the limit is %d", len(variables), device.MaxParams)
 	}
-	for _, v := range variables {
+	c.variables, c.spanning = map[string]ir.Value{}, map[string]bool{}
+	for i, v := range variables {
 		name := number.Quote(v.Name)
 		switch {
 		case token.IsKeyword(v.Name) || IsConstant(v.Name):
@@ -82,7 +127,11 @@ func (c *compiler) declare(variables []Variable) error {
 		case v.Type != dtype.Bool && !isNumeric(v.Type):
 			return fmt.Errorf("variable %s has no type", name)
 		}
-		c.variables[v.Name] = c.builder.Param(v.Type)
+		role := rows.Element
+		if c.perRow>>i&1 != 0 {
+			role = rows.PerRow
+		}
+		c.variables[v.Name], c.spanning[v.Name] = c.builder.Input(v.Type, role), role == rows.Element
 	}
 	return nil
 }

@@ -5,14 +5,13 @@ import (
 	"maps"
 	"slices"
 	"strings"
-
-	"github.com/halfulp/halfulp/internal/funcs"
 )
 
 // foreignNames gives our name for what other languages call something else.
 var foreignNames = map[string]string{
 	"abs": "fabs", "ln": "log", "power": "pow", "mod": "fmod", "gamma": "tgamma", "swish": "silu",
-	"min": "fmin", "max": "fmax", "minimum": "fmin", "maximum": "fmax", "clip": "clamp", "lerp": "mix",
+	"norm": "length", "average": "mean", "amin": "min", "amax": "max",
+	"minimum": "fmin", "maximum": "fmax", "clip": "clamp", "lerp": "mix",
 	"arcsin": "asin", "arccos": "acos", "arctan": "atan", "arctan2": "atan2",
 	"half": "f16", "float": "f32", "double": "f64", "int": "i32", "long": "i64",
 	"float16": "f16", "bfloat16": "bf16", "float32": "f32", "float64": "f64", "int32": "i32", "int64": "i64",
@@ -21,8 +20,8 @@ var foreignNames = map[string]string{
 
 func (c *compiler) unknownName(e *ast.Ident) error {
 	name := shorten(e.Name)
-	if f, ok := findCallee(e.Name); ok {
-		return c.errorf(e.Pos(), "%s is a function: write %s", name, f.usage(name))
+	if params, ok := paramsOf(e.Name); ok {
+		return c.errorf(e.Pos(), "%s is a function: write %s", name, usage(name, params))
 	}
 	variables := slices.Sorted(maps.Keys(c.variables))
 	if guess, ok := Closest(e.Name, slices.Concat(variables, slices.Sorted(maps.Keys(constants)))); ok {
@@ -39,7 +38,7 @@ func (c *compiler) unknownFunction(e *ast.Ident) error {
 	if c.variables[e.Name].Valid() || IsConstant(e.Name) {
 		return c.errorf(e.Pos(), "%s is not a function: for a product, write %s*(...)", name, name)
 	}
-	if guess, ok := Closest(e.Name, slices.Concat(funcs.Names(), slices.Sorted(maps.Keys(builtins)))); ok {
+	if guess, ok := Closest(e.Name, calleeNames()); ok {
 		return c.errorf(e.Pos(), "unknown function %s: did you mean %s?", name, guess)
 	}
 	return c.errorf(e.Pos(), "unknown function %s", name)

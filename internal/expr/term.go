@@ -106,7 +106,7 @@ func (c *compiler) literal(pos token.Pos, text string) term {
 		if err != nil {
 			return ir.Value{}, c.errorf(pos, "%v", err)
 		}
-		return c.builder.ConstBits(t, bits), nil
+		return c.builder.Lanes().ConstBits(t, bits), nil
 	}}
 }
 

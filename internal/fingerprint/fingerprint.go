@@ -19,7 +19,7 @@ import (
 
 // Entry is the part of a fingerprint for one function, type and tier.
 type Entry struct {
-	Func *funcs.Func
+	Name string
 	Type dtype.Type
 	Tier funcs.Tier
 	Hash string
@@ -27,7 +27,7 @@ type Entry struct {
 	Refusal error
 }
 
-func (e Entry) String() string { return fmt.Sprintf("%s %v %v", e.Func.Name, e.Type, e.Tier) }
+func (e Entry) String() string { return fmt.Sprintf("%s %v %v", e.Name, e.Type, e.Tier) }
 
 // Total returns the fingerprint, or an error if any entry was refused.
 func Total(entries []Entry) (string, error) {
@@ -56,14 +56,28 @@ type task struct {
 // batchSize repays a slow compiler's start, and still lets an interruption through.
 const batchSize = 40
 
-// Compute runs the functions on d.
-func Compute(ctx context.Context, d device.Device, functions []*funcs.Func) ([]Entry, error) {
+// Names lists the element-wise functions and then the row functions.
+func Names() []string { return slices.Concat(funcs.Names(), funcs.RowNames()) }
+
+// Compute runs on d the functions whose names are given, which must be among Names.
+func Compute(ctx context.Context, d device.Engine, names []string) ([]Entry, error) {
+	functions := slices.DeleteFunc(slices.Clone(funcs.All()), func(f *funcs.Func) bool { return !slices.Contains(names, f.Name) })
+	rowFunctions := slices.DeleteFunc(funcs.RowFuncs(), func(f *funcs.RowFunc) bool { return !slices.Contains(names, f.Name) })
 	entries, tasks := plan(d, functions)
+	entries, rowBatches := planRows(d, rowFunctions, entries)
 	for batch := range slices.Chunk(tasks, batchSize) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
 		if err := runBatch(d, batch, entries); err != nil {
+			return nil, err
+		}
+	}
+	for _, batch := range rowBatches {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		if err := batch.run(d, entries); err != nil {
 			return nil, err
 		}
 	}
@@ -76,7 +90,7 @@ func plan(d device.Device, functions []*funcs.Func) (entries []Entry, tasks []ta
 			var previous *ir.Program
 			for _, tier := range []funcs.Tier{funcs.Default, funcs.High} {
 				p := f.Program(t, tier)
-				entry := Entry{Func: f, Type: t, Tier: tier, Refusal: device.Refusal(d, p)}
+				entry := Entry{Name: f.Name, Type: t, Tier: tier, Refusal: device.Refusal(d, p)}
 				if entry.Refusal == nil {
 					if previous == nil || !slices.Equal(p.Nodes, previous.Nodes) || !slices.Equal(p.Results, previous.Results) {
 						tasks = append(tasks, task{program: p})
@@ -102,12 +116,12 @@ func runBatch(d device.Device, batch []task, entries []Entry) (err error) {
 	}
 	defer func() { err = errors.Join(err, device.CloseAll(kernels)) }()
 	for i, t := range batch {
-		hash, err := hashResults(t.program, kernels[i])
+		sum, err := hashResults(t.program, kernels[i])
 		if err != nil {
 			return fmt.Errorf("running %v: %w", entries[t.entries[0]], err)
 		}
 		for _, e := range t.entries {
-			entries[e].Hash = hash
+			entries[e].Hash = sum
 		}
 	}
 	return nil
@@ -122,7 +136,11 @@ func hashResults(p *ir.Program, k device.Kernel) (string, error) {
 	if err := k.Run(results, args); err != nil {
 		return "", err
 	}
-	encoded := make([]byte, 0, 8*len(results)*args[0].Len)
+	return hash(results), nil
+}
+
+func hash(results []dtype.Slice) string {
+	var encoded []byte
 	for _, r := range results {
 		for i := range r.Len {
 			bits := r.Bits(i)
@@ -133,5 +151,5 @@ func hashResults(p *ir.Program, k device.Kernel) (string, error) {
 		}
 	}
 	sum := sha256.Sum256(encoded)
-	return hex.EncodeToString(sum[:8]), nil
+	return hex.EncodeToString(sum[:8])
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/halfulp/halfulp/internal/ir/irtest"
 )
 
-func open(t *testing.T, isa string) device.Device {
+func open(t *testing.T, isa string) device.Engine {
 	t.Helper()
 	d, err := cpu.Open(isa)
 	if err != nil {
@@ -24,7 +24,7 @@ func open(t *testing.T, isa string) device.Device {
 	return d
 }
 
-func compute(t *testing.T, d device.Device, functions []*funcs.Func) []Entry {
+func compute(t *testing.T, d device.Engine, functions []string) []Entry {
 	t.Helper()
 	entries, err := Compute(t.Context(), d, functions)
 	if err != nil {
@@ -34,12 +34,12 @@ func compute(t *testing.T, d device.Device, functions []*funcs.Func) []Entry {
 }
 
 func TestEveryInstructionSetAgrees(t *testing.T) {
-	want := compute(t, open(t, cpu.Portable), funcs.All())
-	if len(want) != 2*len(dtype.Floats)*len(funcs.All()) {
+	want := compute(t, open(t, cpu.Portable), Names())
+	if len(want) < 2*len(dtype.Floats)*len(funcs.All())+len(funcs.RowFuncs()) {
 		t.Fatalf("%d entries", len(want))
 	}
 	for _, isa := range slices.DeleteFunc(cpu.ISAs(), func(isa string) bool { return isa == cpu.Portable }) {
-		for i, got := range compute(t, open(t, isa), funcs.All()) {
+		for i, got := range compute(t, open(t, isa), Names()) {
 			if got.Hash == "" || got != want[i] {
 				t.Errorf("%v differs on %s", got, isa)
 			}
@@ -49,7 +49,7 @@ func TestEveryInstructionSetAgrees(t *testing.T) {
 
 // faulty tampers with results, and refuses 64-bit programs if asked to.
 type faulty struct {
-	device.Device
+	device.Engine
 	tamper func(dtype.Slice)
 	no64   bool
 }
@@ -62,7 +62,7 @@ func (f faulty) Refusal(p *ir.Program) error {
 }
 
 func (f faulty) Compile(p *ir.Program) (device.Kernel, error) {
-	k, err := f.Device.Compile(p)
+	k, err := f.Engine.Compile(p)
 	return faultyKernel{k, f.tamper}, err
 }
 
@@ -78,9 +78,8 @@ func (k faultyKernel) Run(results, args []dtype.Slice) error {
 }
 
 func TestWhatChangesIt(t *testing.T) {
-	log, _ := funcs.Lookup("log")
 	total := func(tamper func(dtype.Slice), no64 bool) (string, error) {
-		return Total(compute(t, faulty{open(t, ""), tamper, no64}, []*funcs.Func{log}))
+		return Total(compute(t, faulty{open(t, ""), tamper, no64}, []string{"log"}))
 	}
 	flipSigns := func(of func(dtype.Type, uint64) bool) func(dtype.Slice) {
 		return func(s dtype.Slice) {
@@ -100,6 +99,23 @@ func TestWhatChangesIt(t *testing.T) {
 	}
 	if _, err := total(func(dtype.Slice) {}, true); err == nil || !strings.Contains(err.Error(), "5 of 8") {
 		t.Errorf("a device without f64 gives %v", err)
+	}
+}
+
+// Row functions share kernels, but each has its own hash, whatever it is computed beside.
+func TestRowFunctionsAloneAndTogether(t *testing.T) {
+	together, seen := compute(t, open(t, ""), funcs.RowNames()), map[string]Entry{}
+	for _, e := range together {
+		if twin, ok := seen[e.Hash]; ok && (twin.Name != e.Name || twin.Type != e.Type) {
+			t.Errorf("%v and %v have one hash", twin, e)
+		}
+		seen[e.Hash] = e
+	}
+	for _, name := range funcs.RowNames() {
+		alone := compute(t, open(t, ""), []string{name})
+		if want := slices.DeleteFunc(slices.Clone(together), func(e Entry) bool { return e.Name != name }); len(want) == 0 || !slices.Equal(alone, want) {
+			t.Errorf("%s alone gives %v, and beside the others %v", name, alone, want)
+		}
 	}
 }
 

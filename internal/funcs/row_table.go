@@ -86,10 +86,13 @@ func LookupRow(name string) (*RowFunc, bool) {
 	return f, ok
 }
 
+// RowNames lists the row functions' names in alphabetical order.
+func RowNames() []string { return slices.Sorted(maps.Keys(rowTable)) }
+
 // RowFuncs lists the row functions in alphabetical order.
 func RowFuncs() []*RowFunc {
 	var all []*RowFunc
-	for _, name := range slices.Sorted(maps.Keys(rowTable)) {
+	for _, name := range RowNames() {
 		all = append(all, rowTable[name])
 	}
 	return all

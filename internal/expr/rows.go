@@ -1,0 +1,121 @@
+package expr
+
+import (
+	"errors"
+	"go/ast"
+	"slices"
+	"strings"
+
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/funcs"
+	"github.com/halfulp/halfulp/internal/ir"
+	"github.com/halfulp/halfulp/internal/rows"
+)
+
+// ErrRowLength matches the error of a function that takes rows of other lengths.
+var ErrRowLength = errors.New("the rows have the wrong length")
+
+type lengthError struct{ error }
+
+func (lengthError) Is(target error) bool { return target == ErrRowLength }
+
+// AnyFunction is a class of rows that every function takes.
+const AnyFunction rows.Class = 3
+
+// fastForms are OpenCL's names for the Fast tier of some geometric functions.
+var fastForms = []string{"fast_distance", "fast_length", "fast_normalize"}
+
+func findRowFunction(name string) (*funcs.RowFunc, bool) {
+	if slices.Contains(fastForms, name) {
+		name = strings.TrimPrefix(name, "fast_")
+	}
+	return funcs.LookupRow(name)
+}
+
+// rowCall calls a reduction or a row function. Its parameters, such as a weight, may be
+// left out from the last.
+func (c *compiler) rowCall(f *funcs.RowFunc, name *ast.Ident, list []ast.Expr) (term, error) {
+	if c.elementWise {
+		return term{}, c.errorf(name.Pos(), "%s works along rows, and only element-wise functions can be used here", name.Name)
+	}
+	given := slices.Clone(f.Args)
+	for i, arg := range slices.Backward(f.Args) {
+		if len(given) > len(list) && arg.Kind == funcs.RowParameter {
+			given = slices.Delete(given, i, i+1)
+		}
+	}
+	if len(given) != len(list) {
+		return term{}, c.wrongCount(name, len(list))
+	}
+	args, err := c.terms(list...)
+	if err != nil {
+		return term{}, err
+	}
+	row, tier := c.builder.Single(), c.tier
+	if slices.ContainsFunc(list, c.spansRow) {
+		row = c.builder.Row()
+	}
+	if f.Name != name.Name {
+		tier = funcs.Fast
+	}
+	c.usesRows = true
+
+	op := operation{name: name.Name, pos: name.Pos(), ownType: f.Result(dtype.F32) != dtype.F32}
+	for i, arg := range given {
+		if arg.Kind != funcs.RowEpsilon {
+			op.operands = append(op.operands, args[i])
+		}
+	}
+	if f.Check(dtype.Bool, AnyFunction) == nil {
+		if err := c.needConditions(op); err != nil {
+			return term{}, err
+		}
+	}
+	op.apply = func(t dtype.Type, operands []ir.Value) (ir.Value, error) {
+		if err := f.Check(t, AnyFunction); err != nil && t == dtype.Bool {
+			return ir.Value{}, c.notForBool(op)
+		} else if err != nil {
+			return ir.Value{}, c.errorf(op.pos, "%v", err)
+		}
+		if err := f.Check(t, row.Class()); err != nil {
+			return ir.Value{}, lengthError{c.errorf(op.pos, "%v", err)}
+		}
+		values := make([]ir.Value, len(f.Args))
+		copy(values, operands)
+		if last := len(given) - 1; given[last].Kind == funcs.RowEpsilon {
+			wide := max(t, dtype.F32)
+			eps, err := args[last].as(wide)
+			if err != nil {
+				return ir.Value{}, err
+			}
+			if eps.Type() != t && eps.Type() != wide {
+				return ir.Value{}, c.mismatch(op, t, eps.Type())
+			}
+			values[len(values)-1] = funcs.Widen(eps)
+		}
+		return f.Build(row, tier, values), nil
+	}
+	return c.unify(op)
+}
+
+// spansRow reports whether e has a value for each element of a row, rather than one for the row.
+func (c *compiler) spansRow(e ast.Expr) bool {
+	switch e := e.(type) {
+	case *ast.Ident:
+		return c.spanning[e.Name]
+	case *ast.ParenExpr:
+		return c.spansRow(e.X)
+	case *ast.UnaryExpr:
+		return c.spansRow(e.X)
+	case *ast.BinaryExpr:
+		return c.spansRow(e.Y) || c.spansRow(e.X)
+	case *ast.CallExpr:
+		if name, ok := e.Fun.(*ast.Ident); ok {
+			if f, ok := findRowFunction(name.Name); ok && f.Reduces {
+				return false
+			}
+		}
+		return slices.ContainsFunc(e.Args, c.spansRow)
+	}
+	return false
+}

@@ -1,0 +1,58 @@
+package halfulp
+
+import (
+	"sync"
+
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/funcs"
+	"github.com/halfulp/halfulp/internal/ir"
+	"github.com/halfulp/halfulp/internal/number"
+	"github.com/halfulp/halfulp/internal/rows"
+)
+
+// rowFunction holds the routines of one row of the table of row functions.
+type rowFunction struct {
+	variants sync.Map // from a rowVariant to its *rowRoutines
+}
+
+// rowVariant is small enough to be boxed without an allocation.
+type rowVariant uint8
+
+// call takes the result and then the slices among the arguments, of which a nil weight or bias is left out.
+func (r *rowFunction) call(name string, t dtype.Type, cols int, eps float64, options []Option, operands ...operand) {
+	f, _ := funcs.LookupRow(name) // the generator took the name from the table
+	tier, serial := combine(options)
+	c := rowCall{name: f.GoName, names: append(make([]string, 0, maxOperands), "dst"), operands: operands[:1], cols: cols, reduces: f.Reduces}
+	wide := max(t, dtype.F32)
+	var absent [maxOperands]bool
+	variant := rowVariant(t)<<2 | rowVariant(tier)
+	for i, arg := range f.Args {
+		switch {
+		case arg.Kind == funcs.RowEpsilon:
+			c.scalars = []uint64{number.FromFloat64(wide, eps)}
+		case arg.Kind == funcs.RowParameter && operands[1+i].data == nil:
+			absent[i], variant = true, variant|1<<(4+i)
+		default:
+			c.names, c.operands = append(c.names, arg.Name), append(c.operands, operands[1+i])
+		}
+	}
+	routines, ok := r.variants.Load(variant)
+	if !ok {
+		routines, _ = r.variants.LoadOrStore(variant, new(rowRoutines))
+	}
+	c.run(routines.(*rowRoutines), serial, func(class rows.Class) (*rows.Program, error) {
+		if err := f.Check(t, class); err != nil {
+			return nil, err
+		}
+		b := rows.NewBuilder(class)
+		args := make([]ir.Value, len(f.Args))
+		for i, arg := range f.Args {
+			if arg.Kind == funcs.RowEpsilon {
+				args[i] = b.Input(wide, rows.Scalar)
+			} else if !absent[i] {
+				args[i] = b.Input(t, rows.Element)
+			}
+		}
+		return b.Finish(f.Build(b.Row(), tier, args)), nil
+	})
+}

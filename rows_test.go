@@ -1,0 +1,150 @@
+package halfulp
+
+import (
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/halfulp/halfulp/half"
+	"github.com/halfulp/halfulp/internal/rows"
+)
+
+var rowLengths = []int{1, 3, 4, 7, 100, 4096, 2*rows.Tile + 3}
+
+func testRowFusion[T Float](t *testing.T) {
+	k, err := Compile[T]("softmax(rms_norm(gelu(x), w, 1e-5)) * sum(x*w)", []string{"x", "w"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	const count = 5
+	for _, cols := range rowLengths {
+		x, w := randomFloats[T](count*cols, -3, 3), randomFloats[T](cols, 0.5, 1.5)
+		got, want, products, sums := slices.Clone(x), make([]T, len(x)), make([]T, cols), make([]T, count)
+		k.RunRows(got, cols, got, w)
+
+		GELU(want, x)
+		RMSNorm(want, want, w, cols, 1e-5)
+		Softmax(want, want, cols)
+		for row := range count {
+			Mul(products, x[row*cols:][:cols], w)
+			Sum(sums[row:][:1], products, cols)
+			Mul(want[row*cols:][:cols], want[row*cols:][:cols], sums[row:][:1])
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%T, rows of %d: fused and step by step differ", x, cols)
+		}
+	}
+}
+
+func TestFusionChangesNoBitOfARow(t *testing.T) {
+	testRowFusion[half.Float16](t)
+	testRowFusion[half.BFloat16](t)
+	testRowFusion[float32](t)
+	testRowFusion[float64](t)
+}
+
+func TestARowIsTheSameAloneAndInABatch(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	for name, f := range map[string]func(dst, x []float32, cols int, options ...Option){
+		"Sum": Sum[float32], "Length": Length[float32], "Normalize": Normalize[float32], "LogSoftmax": LogSoftmax[float32],
+	} {
+		for _, cols := range rowLengths {
+			count, width := min(300_000/cols, 3000), cols
+			if name == "Sum" || name == "Length" {
+				width = 1
+			}
+			x, want := randomFloats[float32](count*cols, -3, 3), make([]float32, count*width)
+			for row := range count {
+				f(want[row*width:][:width], x[row*cols:][:cols], cols, Serial)
+			}
+			for _, threads := range []int{1, 2, 7} {
+				runtime.GOMAXPROCS(threads)
+				got := make([]float32, len(want))
+				if f(got, x, cols); !slices.Equal(got, want) {
+					t.Errorf("%s, rows of %d, %d threads: a batch differs from its rows", name, cols, threads)
+				}
+			}
+		}
+	}
+}
+
+func TestHalfSumsAccumulateInFloat32(t *testing.T) {
+	for _, n := range []int{3000, 6000} {
+		sum := make([]half.Float16, 1)
+		if Sum(sum, slices.Repeat([]half.Float16{half.NewFloat16(1.0)}, n), n); sum[0] != half.NewFloat16(float64(n)) {
+			t.Errorf("%d ones total %v", n, sum[0])
+		}
+	}
+}
+
+func TestRowOperands(t *testing.T) {
+	x, out := []float32{1, 2, 3, 4, 5, 6}, make([]float32, 6)
+	want := func(what string, got any, want string) {
+		t.Helper()
+		if fmt.Sprint(got) != want {
+			t.Errorf("%s: got %v, want %s", what, got, want)
+		}
+	}
+	Dot(out[:2], []float32{1, 10, 100}, x, 3)
+	want("a shared row", out[:2], "[321 654]")
+	LayerNorm(out, x, nil, []float32{10, 20}, 2, 0)
+	want("a bias without a weight", out, "[9 21 9 21 9 21]")
+	LayerNorm(out, x, []float32{3}, nil, 2, 0)
+	want("one weight without a bias", out, "[-3 3 -3 3 -3 3]")
+	Prod(out[:2], nil, 0)
+	want("empty rows", out[:2], "[1 1]")
+	Softmax[float32](nil, nil, 8)
+
+	places, truths := make([]int64, 2), make([]bool, 2)
+	ArgMin(places, []int32{5, 1, 1, -7, 0, 2}, 3)
+	want("ArgMin", places, "[1 0]")
+	Max(places, []int64{1 << 60, 1<<60 + 1, -2, -1}, 2)
+	want("Max", places, "[1152921504606846977 -1]")
+	Any(truths, []bool{false, false, false, true}, 2)
+	want("Any", truths, "[false true]")
+
+	k, err := Compile[float32]("x * w", []string{"x", "w"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	k.RunRows(out, 2, x, []float32{1, -1})
+	want("an element-wise kernel on rows", out, "[1 -2 3 -4 5 -6]")
+}
+
+func TestMisuseOfRowsPanicsBeforeWriting(t *testing.T) {
+	x := []float32{1, 2, 3, 4, 5, 6, 7, 8}
+	before := slices.Clone(x)
+	other := make([]float32, 8)
+	k, err := Compile[float32]("cross(x, x) / sum(x)", []string{"x"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for want, call := range map[string]func(){
+		"Softmax: dst has 8 elements, which is no whole number of rows of 3":   func() { Softmax(x, other, 3) },
+		"Softmax: dst has 8 elements, which is no whole number of rows of 0":   func() { Softmax(x, other, 0) },
+		"Softmax: x has 4 elements, but dst has 8, which stands for 2 rows of": func() { Softmax(x, other[:4], 4) },
+		"Sum: x has 8 elements, but dst has 8, which stands for 8 rows of 4":   func() { Sum(x, other, 4) },
+		"Sum: cols is -1":                   func() { Sum(x, other, -1) },
+		"Sum: dst overlaps x":               func() { Sum(x[:2], x, 4) },
+		"Dot: dst overlaps y":               func() { Dot(x[:2], other[:4], x[:2], 2) },
+		"Normalize: dst overlaps x":         func() { Normalize(x[:4], x[2:6], 2) },
+		"RMSNorm: weight has 3 elements":    func() { RMSNorm(x, other, other[:3], 4, 0) },
+		"RMSNorm: weight has 0 elements":    func() { RMSNorm(x, other, other[:0], 4, 0) },
+		"Cross: cols is 2: cross":           func() { Cross(x, other, other, 2) },
+		"Max: cols is 0: max":               func() { Max(x, nil, 0) },
+		"Kernel.RunRows: cols is 8: column": func() { k.RunRows(x, 8, other) },
+		"Kernel.RunRows: 0 arguments":       func() { k.RunRows(x, 4) },
+		"needs RunRows":                     func() { k.Run(x, other) },
+	} {
+		func() {
+			defer func() {
+				if got := fmt.Sprint(recover()); !strings.Contains(got, want) || !slices.Equal(x, before) {
+					t.Errorf("got %q and %v, want %q and no change", got, x, want)
+				}
+			}()
+			call()
+		}()
+	}
+}
