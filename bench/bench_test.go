@@ -23,10 +23,11 @@ func execute(args ...string) (string, error) {
 
 func TestCommandsPrintTheirFigures(t *testing.T) {
 	for line, want := range map[string]string{
-		"--passes 1 exp pow":            `(?s)libsvml\.so.*\npow +\d.*geometric mean`,
-		"--passes 1 --isa portable exp": `(?s)left out: libsvml.*exp +- +no peer`,
-		"scalar --passes 1":             `(?s)\ncbrt +\d.*geometric mean +\d\S+ +\d`,
-		"sweep --fraction 0.002":        `(?s)oracle +8650752 .*exp +8650752 .* 0\.[45]\d+\n.*over halfulp's: \d`,
+		"--passes 1 exp pow":                              `(?s)libsvml\.so.*\npow +\d.*geometric mean`,
+		"--passes 1 --isa portable exp":                   `(?s)left out: libsvml.*exp +- +no peer`,
+		"rows --passes 1 --elements 9000 --widths 3,9000": `(?s)\nsum +3 +\d.*\nrms_norm +9000 +\d`,
+		"scalar --passes 1":                               `(?s)\ncbrt +\d.*geometric mean +\d\S+ +\d`,
+		"sweep --fraction 0.002":                          `(?s)oracle +8650752 .*exp +8650752 .* 0\.[45]\d+\n.*over halfulp's: \d`,
 	} {
 		if out, err := execute(strings.Fields(line)...); err != nil || !regexp.MustCompile(want).MatchString(out) {
 			t.Errorf("%s: error %v, and no match for %s in\n%s", line, err, want, out)
@@ -40,6 +41,8 @@ func TestBadArguments(t *testing.T) {
 		"--isa mmx":          "unknown instruction set",
 		"--passes 0":         "at least 1",
 		"scalar --passes 0":  "at least 1",
+		"rows --widths 0":    "at least 1",
+		"rows exp":           "not in the benchmark set",
 		"gpu --gpu -1":       "cuda:-1: ",
 		"sweep --fraction 2": "at most 1",
 	} {

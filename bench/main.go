@@ -3,6 +3,7 @@
 //
 //	PEER_LIBS=dir1:dir2 go run . [FUNCTION]...   beside SVML, SLEEF, libmvec and Go's math
 //	go run . gpu [FUNCTION]...                   beside a copy on the GPU
+//	go run . rows [FUNCTION]...                  row functions beside a Go loop and a copy
 //	go run . scalar [FUNCTION]...                package scalar beside package math
 //	go run . sweep                               the checker beside a loop in C
 package main
@@ -69,6 +70,17 @@ func newCommand() *cobra.Command {
 	}
 	scalarCommand.Flags().IntVar(&calls.passes, "passes", 500, "passes over the whole table")
 
-	root.AddCommand(gpuCommand, scalarCommand, sweepCommand)
+	var byRows rowsBenchmark
+	rowsCommand := &cobra.Command{
+		Use:   "rows [FUNCTION]...",
+		Short: "Time row functions beside a loop in Go and a copy, on one core",
+		RunE:  func(c *cobra.Command, names []string) error { return byRows.run(c.OutOrStdout(), names) },
+	}
+	rowsCommand.Flags().StringVar(&byRows.isa, "isa", "", "portable, avx2 or avx512 (default $HALFULP_ISA, or the best)")
+	rowsCommand.Flags().IntSliceVar(&byRows.widths, "widths", []int{3, 16, 128, 4096, 1 << 20}, "lengths of a row")
+	rowsCommand.Flags().IntVar(&byRows.elements, "elements", 1<<20, "length of each array")
+	rowsCommand.Flags().IntVar(&byRows.passes, "passes", 10, "turns that each contender takes")
+
+	root.AddCommand(gpuCommand, rowsCommand, scalarCommand, sweepCommand)
 	return root
 }

@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/native"
 )
 
 // view is a matrix in memory. Its steps are in bytes.
@@ -17,6 +18,8 @@ func (v view) transposed() view { return view{v.first, v.column, v.row} }
 func (v view) at(row, column int) unsafe.Pointer {
 	return unsafe.Add(v.first, row*v.row+column*v.column)
 }
+
+func (v view) from(row, column int) view { return view{v.at(row, column), v.row, v.column} }
 
 type word interface {
 	uint8 | uint16 | uint32 | uint64
@@ -55,16 +58,34 @@ func moveWords[W word](dst, src view, height, width int) {
 
 // moveByRows takes up to four rows at once, so that a transposed side is read or written in runs.
 func moveByRows[W word](dst, src view, height, width int) {
-	for row := 0; row < height; {
-		d, s := view{dst.at(row, 0), dst.row, dst.column}, view{src.at(row, 0), src.row, src.column}
-		if height-row >= 4 {
-			moveFourRows[W](d, s, width)
-			row += 4
-		} else {
-			moveRow[W](d.first, s.first, d.column, s.column, width)
-			row++
+	for row := 0; row < height; row += 4 {
+		rows := min(height-row, 4)
+		done := transpose(dst.from(row, 0), src.from(row, 0), rows, width, int(unsafe.Sizeof(W(0))))
+		switch {
+		case done == width:
+		case rows == 4:
+			moveFourRows[W](dst.from(row, done), src.from(row, done), width-done)
+		default:
+			for r := row; r < height; r++ {
+				moveRow[W](dst.at(r, done), src.at(r, done), dst.column, src.column, width-done)
+			}
 		}
 	}
+}
+
+// transpose moves some first columns with vectors, if one side is dense along its rows
+// and the other across them. It returns their number.
+func transpose(dst, src view, height, width, size int) int {
+	runs, records, toRuns := dst, src, dst.column == size && src.row == size
+	if !toRuns {
+		if runs, records = src, dst; src.column != size || dst.row != size {
+			return 0
+		}
+	}
+	return native.Transposition{
+		Records: records.first, RecordStep: records.column, Runs: runs.first, RunStep: runs.row,
+		Count: width, Fields: height, Size: size, ToRuns: toRuns,
+	}.Run()
 }
 
 func moveFourRows[W word](dst, src view, width int) {
