@@ -73,12 +73,13 @@ func (k *Kernel[T]) checkCount(method string, args int) {
 // an element for each column of each row, or one row that serves them all, or one element.
 func (k *Kernel[T]) RunRows(dst []T, cols int, args ...[]T) {
 	k.checkCount("Kernel.RunRows", len(args))
-	operands := append(make([]operand, 0, 1+len(args)), operandOf(dst))
+	operands := append(make([]operand, 0, 2*maxOperands), operandOf(dst))
 	for _, arg := range args {
 		operands = append(operands, operandOf(arg))
 	}
-	c := rowCall{name: "Kernel.RunRows", names: k.names, operands: operands, cols: cols, reduces: k.reduces}
-	c.run(&k.rows, k.serial, func(class rows.Class) (*rows.Program, error) {
+	c := rowCall{name: "Kernel.RunRows", names: k.names, operands: operands, reduces: k.reduces}
+	c.cols, c.serial = cols, k.serial
+	c.run(&k.rows, func(class rows.Class) (*rows.Program, error) {
 		p, err := k.compile(class)
 		return p.Program, err
 	})

@@ -23,7 +23,8 @@
 // length. A reduction's result has one element for each row. One argument must be the
 // whole matrix, and any other may be a single row or a single element, which serves every
 // row. The order of a reduction depends on the number of columns alone, so a row gives
-// the same bits alone and in a batch, on any number of cores. These calls allocate a little.
+// the same bits alone and in a batch, on any number of cores. A call
+// allocates when its lengths differ from those of the one before.
 //
 // # Accuracy
 //

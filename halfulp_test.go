@@ -138,6 +138,8 @@ func TestSerialCallsAllocateNothing(t *testing.T) {
 		"broadcast": func() { Pow(dst[:37], x[:37], x[:1]) },
 		"convert":   func() { Convert(h, x[:37]) },
 		"kernel":    func() { two.Run(dst[:37], x[:37], x[:1]) },
+		"rows":      func() { RMSNorm(dst[:300], x[:300], x[:100], 100, 1e-6) },
+		"long rows": func() { Dot(dst[:1], x, x, len(x), Serial) },
 		"many":      func() { six.Run(dst, x, x, x, x, x, x) },
 	} {
 		if n := testing.AllocsPerRun(5, call); n != 0 {

@@ -2,6 +2,7 @@ package halfulp
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -22,59 +23,77 @@ var runners = sync.OnceValues(func() ([2]*launch.Runner, error) {
 })
 
 // rowRoutines holds what the calls of one program have compiled, by runner and class.
-type rowRoutines [2][rows.Huge + 1]atomic.Pointer[launch.Routine]
+type rowRoutines struct {
+	routines [2][rows.Huge + 1]atomic.Pointer[launch.Routine]
+	// recent has *rowPlan values, since planning costs more than a short row does.
+	recent sync.Pool
+}
+
+// rowPlan serves every call that has the same lengths and settings.
+type rowPlan struct {
+	rowSettings
+	lengths []int
+	buffers []grid.Buffer // hold a call's slices while it runs
+	plan    *launch.Plan
+}
+
+type rowSettings struct {
+	cols   int
+	serial bool
+	hasEps bool
+	eps    uint64 // the encoding of an input that follows the slices
+}
 
 // rowCall is a call on rows, with slices as the user gave them.
 type rowCall struct {
+	rowSettings
 	name     string
 	names    []string
 	operands []operand // the result, then the arguments
-	scalars  []uint64  // the encodings of the inputs that follow those
-	cols     int
 	reduces  bool
 }
 
 func (c *rowCall) failf(format string, args ...any) {
-	panic(fmt.Sprintf("halfulp: %s: %s", c.name, fmt.Sprintf(format, args...)))
+	panic("halfulp: " + c.name + ": " + fmt.Sprintf(format, args...))
 }
 
-func (c *rowCall) run(routines *rowRoutines, serial bool, build func(rows.Class) (*rows.Program, error)) {
-	count := c.count()
-	operands := make([]grid.Operand, len(c.operands), len(c.operands)+len(c.scalars))
-	strides := []int{c.cols, 1, 0, 1, 0, 0, 1, 0}
-	matrix, oneRow, oneElement, column := strides[0:2], strides[2:4], strides[4:6], strides[6:8]
-	hasMatrix := len(operands) == 1
-	for i, o := range c.operands {
-		operands[i].Buffer = cpu.Borrow(dtype.Slice{Type: dtype.Bool, Data: o.data, Len: o.len * o.size})
-		switch dst := c.operands[0]; {
-		case i == 0 && c.reduces:
-			operands[i].Strides = column
-		case i == 0:
-			operands[i].Strides = matrix
-		case o.len != count*c.cols && o.len != c.cols && o.len != 1:
-			c.mismatch(i, count)
-		case o.len > 0 && dst.len > 0 && o.overlaps(dst) && (o != dst || o.len != count*c.cols):
-			c.failf("dst overlaps %s; a result can only replace a whole argument", c.names[i])
-		case o.len == count*c.cols:
-			operands[i].Strides, hasMatrix = matrix, true
-		case o.len == c.cols:
-			operands[i].Strides = oneRow
-		default:
-			operands[i].Strides = oneElement
+func (c *rowCall) run(routines *rowRoutines, build func(rows.Class) (*rows.Program, error)) {
+	count, dst := c.count(), c.operands[0]
+	hasMatrix := len(c.operands) == 1
+	for i, o := range c.operands[1:] {
+		isMatrix := o.len == count*c.cols
+		switch hasMatrix = hasMatrix || isMatrix; {
+		case !isMatrix && o.len != c.cols && o.len != 1:
+			c.mismatch(1+i, count)
+		case o.len > 0 && dst.len > 0 && o.overlaps(dst) && (o != dst || !isMatrix):
+			c.failf("dst overlaps %s; a result can only replace a whole argument", c.names[1+i])
 		}
 	}
 	if !hasMatrix {
 		c.mismatch(1, count)
 	}
-	for _, bits := range c.scalars {
-		operands = append(operands, grid.Operand{Bits: bits})
-	}
-	if c.operands[0].len == 0 {
+	if dst.len == 0 {
 		return
 	}
-	if err := c.routine(routines, serial, build).Run([]int{count, c.cols}, operands[:1], operands[1:]); err != nil {
+
+	p, _ := routines.recent.Get().(*rowPlan)
+	if p == nil || p.rowSettings != c.rowSettings || !slices.EqualFunc(p.lengths, c.operands, func(n int, o operand) bool { return n == o.len }) {
+		p = c.plan(routines, count, build)
+	}
+	for i, o := range c.operands {
+		cpu.Replace(p.buffers[i], o.bytes())
+	}
+	if err := p.plan.Run(); err != nil {
 		c.failf("%v", err)
 	}
+	for _, buffer := range p.buffers {
+		cpu.Replace(buffer, dtype.Slice{})
+	}
+	routines.recent.Put(p)
+}
+
+func (o operand) bytes() dtype.Slice {
+	return dtype.Slice{Type: dtype.Bool, Data: o.data, Len: o.len * o.size}
 }
 
 // count returns the number of rows.
@@ -97,22 +116,46 @@ func (c *rowCall) mismatch(i, count int) {
 	c.failf("%s has %d elements, but dst has %d, which stands for %d rows of %d", c.names[i], c.operands[i].len, c.operands[0].len, count, c.cols)
 }
 
-func (c *rowCall) routine(routines *rowRoutines, serial bool, build func(rows.Class) (*rows.Program, error)) *launch.Routine {
+func (c *rowCall) plan(routines *rowRoutines, count int, build func(rows.Class) (*rows.Program, error)) *rowPlan {
+	all, err := runners()
+	if err != nil {
+		panic(fmt.Errorf("halfulp: %w", err))
+	}
 	runner, class := 0, rows.ClassOf(c.cols)
-	if serial {
+	if c.serial {
 		runner = 1
 	}
-	held := &routines[runner][class]
-	if held.Load() == nil {
-		all, err := runners()
-		if err != nil {
-			panic(fmt.Errorf("halfulp: %w", err))
-		}
-		p, err := build(class)
+	routine := &routines.routines[runner][class]
+	if routine.Load() == nil {
+		program, err := build(class)
 		if err != nil {
 			c.failf("cols is %d: %v", c.cols, err)
 		}
-		held.CompareAndSwap(nil, all[runner].Prepare(p))
+		routine.CompareAndSwap(nil, all[runner].Prepare(program))
 	}
-	return held.Load()
+
+	p := &rowPlan{rowSettings: c.rowSettings}
+	var operands []grid.Operand
+	for i, o := range c.operands {
+		strides := []int{0, 0}
+		switch {
+		case i == 0 && c.reduces:
+			strides[0] = 1
+		case o.len == count*c.cols:
+			strides[0], strides[1] = c.cols, 1
+		case o.len == c.cols:
+			strides[1] = 1
+		}
+		p.lengths, p.buffers = append(p.lengths, o.len), append(p.buffers, cpu.Borrow(o.bytes()))
+		operands = append(operands, grid.Operand{Buffer: p.buffers[i], Strides: strides})
+	}
+	if c.hasEps {
+		operands = append(operands, grid.Operand{Bits: c.eps})
+	}
+	// The collector frees the plan's own buffers.
+	p.plan, err = all[runner].Plan(launch.Call{Routine: routine.Load(), Shape: []int{count, c.cols}, Outputs: operands[:1], Inputs: operands[1:]})
+	if err != nil {
+		c.failf("%v", err)
+	}
+	return p
 }

@@ -22,14 +22,15 @@ type rowVariant uint8
 func (r *rowFunction) call(name string, t dtype.Type, cols int, eps float64, options []Option, operands ...operand) {
 	f, _ := funcs.LookupRow(name) // the generator took the name from the table
 	tier, serial := combine(options)
-	c := rowCall{name: f.GoName, names: append(make([]string, 0, maxOperands), "dst"), operands: operands[:1], cols: cols, reduces: f.Reduces}
+	c := rowCall{name: f.GoName, names: append(make([]string, 0, maxOperands), "dst"), operands: operands[:1], reduces: f.Reduces}
+	c.cols, c.serial = cols, serial
 	wide := max(t, dtype.F32)
 	var absent [maxOperands]bool
 	variant := rowVariant(t)<<2 | rowVariant(tier)
 	for i, arg := range f.Args {
 		switch {
 		case arg.Kind == funcs.RowEpsilon:
-			c.scalars = []uint64{number.FromFloat64(wide, eps)}
+			c.hasEps, c.eps = true, number.FromFloat64(wide, eps)
 		case arg.Kind == funcs.RowParameter && operands[1+i].data == nil:
 			absent[i], variant = true, variant|1<<(4+i)
 		default:
@@ -40,7 +41,7 @@ func (r *rowFunction) call(name string, t dtype.Type, cols int, eps float64, opt
 	if !ok {
 		routines, _ = r.variants.LoadOrStore(variant, new(rowRoutines))
 	}
-	c.run(routines.(*rowRoutines), serial, func(class rows.Class) (*rows.Program, error) {
+	c.run(routines.(*rowRoutines), func(class rows.Class) (*rows.Program, error) {
 		if err := f.Check(t, class); err != nil {
 			return nil, err
 		}

@@ -93,6 +93,8 @@ func TestRowOperands(t *testing.T) {
 	want("a bias without a weight", out, "[9 21 9 21 9 21]")
 	LayerNorm(out, x, []float32{3}, nil, 2, 0)
 	want("one weight without a bias", out, "[-3 3 -3 3 -3 3]")
+	LayerNorm(out, x, []float32{3}, nil, 2, 0.75)
+	want("another eps", out, "[-1.5 1.5 -1.5 1.5 -1.5 1.5]")
 	Prod(out[:2], nil, 0)
 	want("empty rows", out[:2], "[1 1]")
 	Softmax[float32](nil, nil, 8)

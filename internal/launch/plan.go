@@ -1,14 +1,15 @@
 package launch
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/halfulp/halfulp/internal/grid"
 	"github.com/halfulp/halfulp/internal/rows"
 )
 
-// planner collects the launches of some calls.
-type planner struct {
+// Plan is the launches of some calls, and the buffers between them.
+type Plan struct {
 	runner      *Runner
 	launches    []launch
 	temporaries []grid.Buffer
@@ -21,7 +22,26 @@ type launch struct {
 	outputs, inputs []grid.Operand
 }
 
-func (p *planner) plan(t task) {
+// Run queues the launches. It may be repeated, but not by two goroutines at once.
+func (p *Plan) Run() error {
+	p.runner.Launched.Add(int64(len(p.launches)))
+	for _, l := range p.launches {
+		if err := (*l.kernel.compiled.Load()).Launch(l.shape, l.outputs, l.inputs); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Close gives the plan's own buffers back.
+func (p *Plan) Close() (err error) {
+	for _, buffer := range p.temporaries {
+		err = errors.Join(err, p.runner.temporaries().Put(buffer))
+	}
+	return err
+}
+
+func (p *Plan) add(t task) {
 	if slices.Contains(t.shape[:len(t.shape)-1], 0) {
 		return
 	}
@@ -50,7 +70,7 @@ func (p *planner) plan(t task) {
 }
 
 // finish computes the outputs of a task whose totals, if it has any, are in memory.
-func (p *planner) finish(t task) {
+func (p *Plan) finish(t task) {
 	perRow := t.perRowOutputs()
 	if len(t.Folds) == 0 && !slices.Contains(perRow, true) {
 		p.elementWise(t)
@@ -92,7 +112,7 @@ func (t task) tiles() []task {
 }
 
 // reduce runs a pass: a task whose outputs are the totals of its one fold.
-func (p *planner) reduce(t task) {
+func (p *Plan) reduce(t task) {
 	t = t.collapsed(true)
 	n, across, radix := t.columns(), t.liesAcross(), t.radix()
 	var parts []task
@@ -132,7 +152,7 @@ func (p *planner) reduce(t task) {
 
 // partials makes room for count totals in each row of a pass, which lie across memory or
 // along it. first is the first of each row, as an operand that is the same all along it.
-func (p *planner) partials(t task, count int, across bool) (first, all []grid.Operand) {
+func (p *Plan) partials(t task, count int, across bool) (first, all []grid.Operand) {
 	last := len(t.shape) - 1
 	strides, size := make([]int, last+1), count
 	if strides[last] = 1; across {
@@ -157,14 +177,14 @@ func (p *planner) partials(t task, count int, across bool) (first, all []grid.Op
 	return first, all
 }
 
-func (p *planner) elementWise(t task) {
+func (p *Plan) elementWise(t task) {
 	if !slices.Contains(t.shape, 0) {
 		p.launch(t.collapsed(false), 0)
 	}
 }
 
 // launch adds one kernel or, if it would have too many axes, one for each place on the shortest.
-func (p *planner) launch(t task, span int) {
+func (p *Plan) launch(t task, span int) {
 	rank := len(t.shape)
 	if rank > 1 && (rank > grid.MaxRank || rank+(1+rank)*(len(t.outputs)+len(t.read)) > grid.MaxWords) {
 		axis := slices.Index(t.shape, slices.Min(t.shape[:rank-1]))

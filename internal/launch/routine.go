@@ -65,34 +65,31 @@ func (r *Routine) Run(shape []int, outputs, inputs []grid.Operand) error {
 	return r.runner.Run(Call{r, shape, outputs, inputs})
 }
 
-// Run queues calls of r's routines in order. The kernels that they lack are compiled
-// together, before any is launched.
-func (r *Runner) Run(calls ...Call) (err error) {
-	p := planner{runner: r}
-	defer func() {
-		for _, buffer := range p.temporaries {
-			err = errors.Join(err, r.temporaries().Put(buffer))
-		}
-	}()
+// Run queues calls of r's routines in order.
+func (r *Runner) Run(calls ...Call) error {
+	p, err := r.Plan(calls...)
+	if err != nil {
+		return err
+	}
+	return errors.Join(p.Run(), p.Close())
+}
+
+// Plan turns calls of r's routines into launches. The kernels that they lack are compiled together.
+func (r *Runner) Plan(calls ...Call) (*Plan, error) {
+	p := &Plan{runner: r}
 	for _, c := range calls {
-		t, err := bind(c)
-		if err != nil {
-			return err
+		var t task
+		if t, p.err = bind(c); p.err == nil {
+			p.add(t)
 		}
-		if p.plan(t); p.err != nil {
-			return p.err
+		if p.err != nil {
+			return nil, errors.Join(p.err, p.Close())
 		}
 	}
 	if err := r.compile(p.launches); err != nil {
-		return err
+		return nil, errors.Join(err, p.Close())
 	}
-	r.Launched.Add(int64(len(p.launches)))
-	for _, l := range p.launches {
-		if err := (*l.kernel.compiled.Load()).Launch(l.shape, l.outputs, l.inputs); err != nil {
-			return err
-		}
-	}
-	return nil
+	return p, nil
 }
 
 func (r *Runner) compile(launches []launch) error {

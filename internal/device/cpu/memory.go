@@ -22,6 +22,9 @@ type buffer struct {
 // Borrow lends the memory of s to the host's grid kernels. Freeing it does nothing.
 func Borrow(s dtype.Slice) grid.Buffer { return &buffer{bytes: s.Bytes(), borrowed: true} }
 
+// Replace puts other memory behind a buffer that Borrow made, while no launch uses it.
+func Replace(borrowed grid.Buffer, s dtype.Slice) { borrowed.(*buffer).bytes = s.Bytes() }
+
 func (b *buffer) Size() int { return len(b.bytes) }
 
 func (b *buffer) Free() error {
