@@ -7,7 +7,6 @@ import (
 	"math"
 	"strings"
 
-	"github.com/halfulp/halfulp/internal/backend/ptx"
 	"github.com/halfulp/halfulp/internal/device/cuda"
 	"github.com/halfulp/halfulp/internal/dtype"
 	"github.com/halfulp/halfulp/internal/grid"
@@ -102,7 +101,7 @@ func (b *gpuBenchmark) timeKernel(f *function, tier tier, inputs []dtype.Slice) 
 	if err != nil {
 		return 0, 0, err
 	}
-	k, err := b.gpu.CompileGrid(grid.NewPlain(passes.Optimize(p)), ptx.Options{})
+	k, err := cuda.Tuned{Device: b.gpu}.CompileGrid(grid.NewPlain(passes.Optimize(p)))
 	if err != nil {
 		return 0, 0, err
 	}

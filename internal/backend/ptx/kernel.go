@@ -2,15 +2,12 @@ package ptx
 
 import (
 	"fmt"
-	"math/bits"
 	"slices"
 
 	"github.com/halfulp/halfulp/internal/dtype"
 	"github.com/halfulp/halfulp/internal/ir"
 	"github.com/halfulp/halfulp/internal/ir/passes"
 )
-
-const vectorBytes = 16
 
 // kernel prints an element-wise kernel, which has two parts.
 //
@@ -36,7 +33,7 @@ type operand struct {
 
 func newKernel(p *ir.Program, o Options) *kernel {
 	k := &kernel{Options: o, program: p, width: vectorBytes}
-	k.hasSM80 = o.SM >= 80
+	k.hasSM80, k.maxRegisters = o.SM >= 80, o.Registers
 	for i, id := range p.Results {
 		k.results = append(k.results, k.declare(fmt.Sprint("result", i), ir.Param{Type: p.TypeOf(id)}))
 	}
@@ -62,15 +59,11 @@ func defaultVectors(p *ir.Program, width int) int {
 
 func (k *kernel) declare(name string, p ir.Param) operand {
 	held := k.value(dtype.I64, "ld.param.u64", "["+name+"]")
-	switch {
-	case !p.Uniform:
-		held = k.value(dtype.I64, "cvta.to.global.u64", held)
-		k.width = min(k.width, vectorBytes/p.Type.Size())
-	case p.Type == dtype.Bool:
-		held = k.value(p.Type, "setp.ne.u64", held, 0)
-	case p.Type.Size() < 8:
-		held = k.value(p.Type, "cvt"+unsigned(p.Type)+".u64", held)
+	if p.Uniform {
+		return operand{p, name, k.fromWord(p.Type, held)}
 	}
+	held = k.value(dtype.I64, "cvta.to.global.u64", held)
+	k.width = min(k.width, vectorBytes/p.Type.Size())
 	return operand{p, name, held}
 }
 
@@ -116,10 +109,10 @@ func (k *kernel) isMisaligned() register {
 	return k.value(dtype.Bool, "setp.ne.u32", stray, 0)
 }
 
-// address spells the place of element index+offset.
-func (k *kernel) address(o operand, index register, offset int) string {
+// address is the place of element index+offset.
+func (k *kernel) address(o operand, index register, offset int) address {
 	base := k.value(dtype.I64, "mad.lo.u64", index, o.Type.Size(), o.held)
-	return fmt.Sprintf("[%s+%d]", base, offset*o.Type.Size())
+	return address{global, base, offset * o.Type.Size()}
 }
 
 // read returns count elements of an input.
@@ -127,7 +120,7 @@ func (k *kernel) read(o operand, count int, index register, offset int) []regist
 	if o.Uniform {
 		return slices.Repeat([]register{o.held}, count)
 	}
-	return k.load(o.Type, count, k.address(o, index, offset))
+	return k.unpack(k.load(o.Type, count, k.address(o, index, offset)))
 }
 
 // vectorPath stores nothing unless every element took the common path, so that the
@@ -146,19 +139,8 @@ func (k *kernel) vectorPath(first register, onRare string) {
 	k.emit("@%s bra %s", values[common.Results[len(common.Results)-1]], onRare)
 	for v := range k.Vectors {
 		for r, result := range k.results {
-			var elements, wide []register
-			for e := range k.width {
-				id := common.Results[(v*k.width+e)*len(k.results)+r]
-				elements = append(elements, values[id])
-				if n := &common.Nodes[id]; n.Op == ir.OpConvert && n.Type.IsHalf() {
-					wide = append(wide, values[n.Args[0]])
-				}
-			}
-			if address := k.address(result, first, v*k.rowLen()); k.hasSM80 && len(wide) == k.width {
-				k.storeNarrowed(result.Type, wide, address)
-			} else {
-				k.store(result.Type, elements, address)
-			}
+			computed := k.result(common, values, v*k.width*len(k.results)+r, len(k.results), k.width)
+			k.store(computed, k.address(result, first, v*k.rowLen()))
 		}
 	}
 }
@@ -170,7 +152,7 @@ func (k *kernel) elementLoop(first, stride, length register) {
 	count, next := k.constant(i32, 0), k.newLabel("next")
 	k.place(next)
 	k.emit(`.pragma "nounroll"`)
-	row := k.value(i32, "shr.u32", count, bits.TrailingZeros(uint(k.width)))
+	row := k.value(i32, "shr.u32", count, log2(k.width))
 	column := k.value(i32, "and.b32", count, k.width-1)
 	offset := k.value(i32, "mad.lo.u32", column, stride, k.value(i32, "mul.lo.u32", row, k.rowLen()))
 	index := k.value(dtype.I64, "add.u64", first, k.value(dtype.I64, "cvt.u64.u32", offset))
@@ -180,9 +162,8 @@ func (k *kernel) elementLoop(first, stride, length register) {
 	for i, input := range k.inputs {
 		params[i] = k.read(input, 1, index, 0)[0]
 	}
-	values := k.evaluate(k.program, params)
-	for r, result := range k.results {
-		k.store(result.Type, []register{values[k.program.Results[r]]}, k.address(result, index, 0))
+	for r, value := range k.call(k.program, params) {
+		k.store(vectorOf(k.results[r].Type, value), k.address(k.results[r], index, 0))
 	}
 	k.emit("add.u32 %s, %s, 1", count, count)
 	k.emit("@%s bra %s", k.value(dtype.Bool, "setp.lt.u32", count, k.Vectors*k.width), next)

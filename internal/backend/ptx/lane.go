@@ -22,6 +22,15 @@ func (w *writer) evaluate(p *ir.Program, params []register) []register {
 	return l.values
 }
 
+// call prints p on params, and returns its results.
+func (w *writer) call(p *ir.Program, params []register) []register {
+	values, results := w.evaluate(p, params), make([]register, len(p.Results))
+	for i, id := range p.Results {
+		results[i] = values[id]
+	}
+	return results
+}
+
 func (l *lane) block(b ir.Block) {
 	for _, step := range b {
 		if step.Detour != nil {

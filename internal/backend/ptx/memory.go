@@ -2,103 +2,166 @@ package ptx
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/ir"
 )
 
-// A vector is a power of two of adjacent elements, at most 16 bytes, aligned to its size.
-// Narrow elements travel in 32-bit words, because no access has more than four parts.
+const vectorBytes = 16
 
-// load reads a vector of count elements.
-func (w *writer) load(t dtype.Type, count int, address string) []register {
-	if t == dtype.Bool {
-		return w.loadBools(count, address)
-	}
-	if !t.IsHalf() || count == 1 {
-		return w.loadParts(t, count, address)
-	}
-	var elements []register
-	for _, word := range w.loadParts(dtype.I32, count/2, address) {
-		low, high := w.newRegister(t), w.newRegister(t)
-		w.emit("mov.b32 %s, %s", group(low, high), word)
-		elements = append(elements, low, high)
-	}
-	return elements
+// The state spaces.
+const (
+	global = ".global"
+	shared = ".shared"
+	local  = ".local"
+)
+
+// vector is a power of two of adjacent elements. It has elements, or parts, or both.
+type vector struct {
+	typ      dtype.Type
+	len      int
+	elements []register
+	// parts are as in memory. Narrow elements travel in 32-bit words, because no access has more than four parts.
+	parts []register
 }
 
-func (w *writer) loadParts(t dtype.Type, count int, address string) []register {
-	parts := make([]register, count)
-	for i := range parts {
-		parts[i] = w.newRegister(t)
-	}
-	w.emit("ld.global%s%s %s, %s", vectorSuffix(count), untyped(t), group(parts...), address)
-	return parts
+func vectorOf(t dtype.Type, elements ...register) vector {
+	return vector{typ: t, len: len(elements), elements: elements}
 }
 
-func (w *writer) loadBools(count int, address string) []register {
-	var words []register
-	if count < 4 {
-		words = append(words, w.value(dtype.I32, fmt.Sprint("ld.global.u", 8*count), address))
-	} else {
-		words = w.loadParts(dtype.I32, count/4, address)
+func (v vector) size() int { return v.len * v.typ.Size() }
+
+func (v vector) partType() dtype.Type {
+	if v.typ == dtype.Bool || v.typ.IsHalf() && v.len > 1 {
+		return dtype.I32
 	}
-	elements := make([]register, count)
+	return v.typ
+}
+
+// address is a place in memory. A vector's must be aligned to its size, or to vectorBytes.
+type address struct {
+	space  string
+	base   register
+	offset int
+}
+
+func (a address) plus(bytes int) address { return address{a.space, a.base, a.offset + bytes} }
+
+func (a address) String() string { return fmt.Sprintf("[%s+%d]", a.base, a.offset) }
+
+// accesses yields the suffix, the parts and the address of each instruction that moves v.
+func (v vector) accesses(a address, each func(suffix, parts string, a address)) {
+	for parts := range slices.Chunk(v.parts, vectorBytes/v.partType().Size()) {
+		suffix := untyped(v.partType())
+		if v.typ == dtype.Bool && v.len < 4 {
+			suffix = fmt.Sprint(".u", 8*v.len)
+		} else if len(parts) > 1 {
+			suffix = fmt.Sprint(".v", len(parts), suffix)
+		}
+		each(a.space+suffix, group(parts...), a)
+		a = a.plus(vectorBytes)
+	}
+}
+
+// newVector has parts that are yet to be filled.
+func (w *writer) newVector(t dtype.Type, count int) vector {
+	v := vector{typ: t, len: count}
+	for range max(v.size()/v.partType().Size(), 1) {
+		v.parts = append(v.parts, w.newRegister(v.partType()))
+	}
+	return v
+}
+
+func (w *writer) load(t dtype.Type, count int, a address) vector {
+	v := w.newVector(t, count)
+	w.loadInto(v, a)
+	return v
+}
+
+func (w *writer) loadInto(v vector, a address) {
+	v.accesses(a, func(suffix, parts string, a address) { w.emit("ld%s %s, %v", suffix, parts, a) })
+}
+
+func (w *writer) store(v vector, a address) { w.storeIf("", v, a) }
+
+// storeIf always stores if there is no condition.
+func (w *writer) storeIf(condition register, v vector, a address) {
+	if condition != "" {
+		condition = "@" + condition + " "
+	}
+	v.parts = w.pack(v)
+	v.accesses(a, func(suffix, parts string, a address) { w.emit("%sst%s %v, %s", condition, suffix, a, parts) })
+}
+
+func (w *writer) unpack(v vector) []register {
+	if v.elements != nil {
+		return v.elements
+	}
+	if v.partType() == v.typ {
+		return v.parts
+	}
+	elements := make([]register, v.len)
 	for i := range elements {
-		masked := w.value(dtype.I32, "and.b32", words[i/4], uint32(0xff)<<(i%4*8))
-		elements[i] = w.value(dtype.Bool, "setp.ne.u32", masked, 0)
+		if v.typ == dtype.Bool {
+			masked := w.value(dtype.I32, "and.b32", v.parts[i/4], uint32(0xff)<<(i%4*8))
+			elements[i] = w.value(dtype.Bool, "setp.ne.u32", masked, 0)
+		} else if elements[i] = w.newRegister(v.typ); i%2 == 1 {
+			w.emit("mov.b32 %s, %s", group(elements[i-1], elements[i]), v.parts[i/2])
+		}
 	}
 	return elements
 }
 
-// store writes a vector.
-func (w *writer) store(t dtype.Type, elements []register, address string) {
+func (w *writer) pack(v vector) []register {
+	if v.parts != nil {
+		return v.parts
+	}
+	if v.partType() == v.typ {
+		return v.elements
+	}
+	var words []register
+	for elements := range slices.Chunk(v.elements, 4/v.typ.Size()) {
+		if v.typ.IsHalf() {
+			words = append(words, w.value(dtype.I32, "mov.b32", group(elements...)))
+			continue
+		}
+		word := w.value(dtype.I32, "selp.b32", 1, 0, elements[0])
+		for i, element := range elements[1:] {
+			word = w.value(dtype.I32, "or.b32", word, w.value(dtype.I32, "selp.b32", 0x100<<(8*i), 0, element))
+		}
+		words = append(words, word)
+	}
+	return words
+}
+
+// result gathers a vector from p's values: count results, step apart from the first.
+// Where the target can, it narrows to 16 bits two at a time.
+func (w *writer) result(p *ir.Program, values []register, first, step, count int) vector {
+	v := vector{typ: p.TypeOf(p.Results[first]), len: count}
+	var wide []register
+	for e := range count {
+		id := p.Results[first+e*step]
+		v.elements = append(v.elements, values[id])
+		if n := &p.Nodes[id]; n.Op == ir.OpConvert && n.Type.IsHalf() {
+			wide = append(wide, values[n.Args[0]])
+		}
+	}
+	if w.hasSM80 && len(wide) == count && count > 1 {
+		for pair := range slices.Chunk(wide, 2) {
+			v.parts = append(v.parts, w.value(dtype.I32, "cvt.rn"+typed(v.typ)+"x2.f32", pair[1], pair[0]))
+		}
+	}
+	return v
+}
+
+// fromWord takes a value from the low bits of a parameter.
+func (w *writer) fromWord(t dtype.Type, word register) register {
 	switch {
 	case t == dtype.Bool:
-		w.storeBools(elements, address)
-	case t.IsHalf() && len(elements) > 1:
-		words := make([]register, len(elements)/2)
-		for i := range words {
-			words[i] = w.value(dtype.I32, "mov.b32", group(elements[2*i], elements[2*i+1]))
-		}
-		w.storeParts(dtype.I32, words, address)
-	default:
-		w.storeParts(t, elements, address)
+		return w.value(t, "setp.ne.u64", word, 0)
+	case t.Size() < 8:
+		return w.value(t, "cvt"+unsigned(t)+".u64", word)
 	}
-}
-
-// storeNarrowed writes a vector of 16-bit floats from an even number of F32,
-// converting two at a time. It needs sm_80.
-func (w *writer) storeNarrowed(t dtype.Type, wide []register, address string) {
-	words := make([]register, len(wide)/2)
-	for i := range words {
-		words[i] = w.value(dtype.I32, "cvt.rn"+typed(t)+"x2.f32", wide[2*i+1], wide[2*i])
-	}
-	w.storeParts(dtype.I32, words, address)
-}
-
-func (w *writer) storeParts(t dtype.Type, parts []register, address string) {
-	w.emit("st.global%s%s %s, %s", vectorSuffix(len(parts)), untyped(t), address, group(parts...))
-}
-
-func (w *writer) storeBools(elements []register, address string) {
-	words := make([]register, (len(elements)+3)/4)
-	for i, element := range elements {
-		word := w.value(dtype.I32, "selp.b32", 1<<(i%4*8), 0, element)
-		if i%4 > 0 {
-			word = w.value(dtype.I32, "or.b32", word, words[i/4])
-		}
-		words[i/4] = word
-	}
-	if len(elements) < 4 {
-		w.emit("st.global.u%d %s, %s", 8*len(elements), address, words[0])
-	} else {
-		w.storeParts(dtype.I32, words, address)
-	}
-}
-
-func vectorSuffix(count int) string {
-	if count == 1 {
-		return ""
-	}
-	return fmt.Sprint(".v", count)
+	return word
 }

@@ -3,8 +3,10 @@
 package ptx
 
 import (
+	"cmp"
 	"fmt"
 
+	"github.com/halfulp/halfulp/internal/grid"
 	"github.com/halfulp/halfulp/internal/ir"
 )
 
@@ -21,10 +23,25 @@ const maxOperands = 4096/8 - 1
 type Options struct {
 	// SM is the least compute capability that must run the code, as major*10 + minor.
 	SM int
-	// Threads is the number of threads in a block.
+	// Threads is the number of threads in a block. A kernel with a span takes it and Vectors as wishes.
 	Threads int
 	// Vectors is how many vectors of up to 16 bytes a thread takes from each operand.
 	Vectors int
+	// Registers is the most that a thread may use.
+	Registers int
+	// Wide gives a grid kernel indices of 64 bits, which are slower. See NeedsWide.
+	Wide bool
+}
+
+func (o Options) withDefaults() (Options, error) {
+	o.SM, o.Threads = cmp.Or(o.SM, MinSM), cmp.Or(o.Threads, 128)
+	switch {
+	case o.SM < MinSM:
+		return o, fmt.Errorf("compute capability %d.%d is too old: 7.5 or later is needed", o.SM/10, o.SM%10)
+	case o.Threads < 1 || o.Threads > 1024 || o.Vectors < 0:
+		return o, fmt.Errorf("a block cannot have %d threads of %d vectors", o.Threads, o.Vectors)
+	}
+	return o, nil
 }
 
 // Module is the text of one kernel, and how to launch it.
@@ -42,20 +59,23 @@ type Module struct {
 
 // Compile prints p, which must be well formed and is best optimised first.
 func Compile(p *ir.Program, o Options) (*Module, error) {
-	if o.SM == 0 {
-		o.SM = MinSM
+	o, err := o.withDefaults()
+	if err != nil {
+		return nil, err
 	}
-	if o.Threads == 0 {
-		o.Threads = 128
-	}
-	switch operands := len(p.Params) + len(p.Results); {
-	case o.SM < MinSM:
-		return nil, fmt.Errorf("compute capability %d.%d is too old: 7.5 or later is needed", o.SM/10, o.SM%10)
-	case o.Threads < 1 || o.Threads > 1024 || o.Vectors < 0:
-		return nil, fmt.Errorf("a block cannot have %d threads of %d vectors", o.Threads, o.Vectors)
-	case operands > maxOperands:
+	if operands := len(p.Params) + len(p.Results); operands > maxOperands {
 		return nil, fmt.Errorf("a CUDA kernel takes at most %d inputs and results, not %d", maxOperands, operands)
 	}
 	k := newKernel(p, o)
 	return &Module{k.text(), o.Threads, k.blockLen()}, nil
+}
+
+// CompileGrid prints k, and says how to launch it. Each buffer must start at a multiple of 16 bytes.
+func CompileGrid(k *grid.Kernel, o Options) (string, *Layout, error) {
+	o, err := o.withDefaults()
+	if err != nil {
+		return "", nil, err
+	}
+	g := newGridKernel(k, o)
+	return g.text(), g.layout, nil
 }

@@ -21,11 +21,13 @@ var classes = [...]struct{ prefix, declared string }{
 // writer collects the instructions of a kernel, and the declarations that they need.
 type writer struct {
 	// hasSM80 allows the conversions to bf16 and to pairs of 16-bit floats.
-	hasSM80   bool
-	body      strings.Builder
-	registers [len(classes)]int
-	labels    int
-	tables    []*ir.Table
+	hasSM80      bool
+	maxRegisters int // 0 leaves it to the assembler
+	body         strings.Builder
+	registers    [len(classes)]int
+	labels       int
+	tables       []*ir.Table
+	arrays       []string // declarations
 }
 
 func (w *writer) emit(format string, args ...any) {
@@ -86,8 +88,15 @@ func (w *writer) module(params []string, threads int) string {
 		fmt.Fprintf(&s, ".global .align 128 .b%d %s[%d] = {%s};\n\n",
 			t.Type.Bits(), w.table(t), len(entries), strings.Join(entries, ", "))
 	}
-	fmt.Fprintf(&s, ".visible .entry %s(\n\t.param .u64 %s)\n.reqntid %d\n{\n",
+	fmt.Fprintf(&s, ".visible .entry %s(\n\t.param .u64 %s)\n.reqntid %d\n",
 		Entry, strings.Join(params, ",\n\t.param .u64 "), threads)
+	if w.maxRegisters > 0 {
+		fmt.Fprintf(&s, ".maxnreg %d\n", w.maxRegisters)
+	}
+	s.WriteString("{\n")
+	for _, array := range w.arrays {
+		fmt.Fprintf(&s, "\t%s;\n", array)
+	}
 	for class, count := range w.registers {
 		if count > 0 {
 			fmt.Fprintf(&s, "\t.reg .%s %s<%d>;\n", classes[class].declared, classes[class].prefix, count)

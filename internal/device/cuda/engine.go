@@ -1,8 +1,11 @@
 package cuda
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"runtime"
+	"sync"
 
 	"github.com/halfulp/halfulp/internal/backend/ptx"
 	"github.com/halfulp/halfulp/internal/device"
@@ -10,22 +13,119 @@ import (
 	"github.com/halfulp/halfulp/internal/grid"
 )
 
-// CompileGrid compiles one kernel, in a shape of the caller's choice. Options.SM is the GPU's unless it is set.
-func (d *Device) CompileGrid(k *grid.Kernel, o ptx.Options) (device.GridKernel, error) {
-	if o.SM == 0 {
-		o.SM = d.sm
+var _ device.Engine = (*Device)(nil)
+
+// Alignment is the number of elements that grid.Kernel.Aligned speaks of.
+func (d *Device) Alignment() int { return ptx.Alignment }
+
+// Tuned is a Device whose grid kernels take options other than the defaults.
+type Tuned struct {
+	*Device
+	// Options.SM is the GPU's unless it is set.
+	Options ptx.Options
+}
+
+// CompileGrids compiles kernels side by side.
+func (d *Device) CompileGrids(kernels []*grid.Kernel) ([]device.GridKernel, error) {
+	return Tuned{Device: d}.CompileGrids(kernels)
+}
+
+// CompileGrids compiles kernels side by side.
+func (t Tuned) CompileGrids(kernels []*grid.Kernel) ([]device.GridKernel, error) {
+	compiled, errs := make([]device.GridKernel, len(kernels)), make([]error, len(kernels))
+	turns := make(chan struct{}, runtime.GOMAXPROCS(0))
+	var all sync.WaitGroup
+	for i, k := range kernels {
+		turns <- struct{}{}
+		all.Go(func() {
+			compiled[i], errs[i] = t.CompileGrid(k)
+			<-turns
+		})
 	}
-	p := k.Plain()
-	if p == nil {
-		return nil, errors.ErrUnsupported
+	all.Wait()
+	err := cmp.Or(errs...)
+	if err == nil {
+		return compiled, nil
 	}
-	source, err := ptx.Compile(p, o)
+	for _, k := range compiled {
+		if k != nil {
+			err = errors.Join(err, k.Close())
+		}
+	}
+	return nil, err
+}
+
+// CompileGrid compiles one kernel.
+func (t Tuned) CompileGrid(k *grid.Kernel) (device.GridKernel, error) {
+	first, err := t.loadGrid(k)
+	if err != nil || t.Options.Wide || k.Plain() != nil {
+		return first, err
+	}
+	t.Options.Wide = true
+	return &widening{narrow: first, loadWide: func() (device.GridKernel, error) { return t.loadGrid(k) }}, nil
+}
+
+func (t Tuned) loadGrid(k *grid.Kernel) (device.GridKernel, error) {
+	t.Options.SM = cmp.Or(t.Options.SM, t.sm)
+	text, entry, err := printGrid(k, t.Options)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", d.Name(), err)
+		return nil, fmt.Errorf("%s: %w", t.Name(), err)
 	}
-	kernels, err := d.LoadGridModule([]byte(source.Text), gpu.PlainEntry(k, entryOf(p, source)))
+	kernels, err := t.LoadGridModule([]byte(text), entry)
 	if err != nil {
 		return nil, err
 	}
 	return kernels[0], nil
+}
+
+func printGrid(k *grid.Kernel, o ptx.Options) (string, gpu.GridEntry, error) {
+	if p := k.Plain(); p != nil {
+		m, err := ptx.Compile(p, o)
+		if err != nil {
+			return "", gpu.GridEntry{}, err
+		}
+		return m.Text, gpu.PlainEntry(k, entryOf(p, m)), nil
+	}
+	text, layout, err := ptx.CompileGrid(k, o)
+	if err != nil {
+		return "", gpu.GridEntry{}, err
+	}
+	return text, gpu.GridEntry{Name: ptx.Entry, Kernel: k, Threads: layout.Threads, Blocks: layout.Blocks, Arguments: layout.Arguments}, nil
+}
+
+// widening is a kernel with indices of 32 bits, which gains a twin with 64 when a launch needs one.
+type widening struct {
+	narrow   device.GridKernel
+	loadWide func() (device.GridKernel, error)
+
+	lock   sync.Mutex
+	wide   device.GridKernel
+	closed bool
+}
+
+func (k *widening) Launch(shape []int, outputs, inputs []grid.Operand) (err error) {
+	if !ptx.NeedsWide(shape, outputs, inputs) {
+		return k.narrow.Launch(shape, outputs, inputs)
+	}
+	k.lock.Lock()
+	defer k.lock.Unlock()
+	if k.closed {
+		return k.narrow.Launch(shape, outputs, inputs) // which says so
+	}
+	if k.wide == nil {
+		if k.wide, err = k.loadWide(); err != nil {
+			return err
+		}
+	}
+	return k.wide.Launch(shape, outputs, inputs)
+}
+
+func (k *widening) Close() error {
+	k.lock.Lock()
+	defer k.lock.Unlock()
+	k.closed = true
+	if k.wide == nil {
+		return k.narrow.Close()
+	}
+	return errors.Join(k.narrow.Close(), k.wide.Close())
 }

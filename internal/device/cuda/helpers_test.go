@@ -50,7 +50,7 @@ func load(t testing.TB, d *Device, p *ir.Program, options ptx.Options) *gpu.Kern
 
 func loadGrid(t testing.TB, d *Device, p *ir.Program, options ptx.Options) device.GridKernel {
 	t.Helper()
-	k, err := d.CompileGrid(grid.NewPlain(p), options)
+	k, err := Tuned{d, options}.CompileGrid(grid.NewPlain(p))
 	must(t, err)
 	return k
 }
