@@ -80,9 +80,12 @@ func (b *gpuBenchmark) runType(report *strings.Builder, functions []function, t 
 	for i, tier := range tiers {
 		shares[0], means = append(shares[0], tier.name), append(means, figure(geometricMean(columns[i]), 3))
 	}
-	append(shares, means).write(report, fmt.Sprintf("%v: bytes per second, as a share of a device copy's (%.2f TB/s)",
-		t, 2*float64(b.elements*t.Size())/fastestCopy/1e12))
+	append(shares, means).write(report, b.title(t, fastestCopy))
 	return nil
+}
+
+func (b *gpuBenchmark) title(t dtype.Type, copySeconds float64) string {
+	return fmt.Sprintf("%v: bytes per second, as a share of a device copy's (%.2f TB/s)", t, 2*float64(b.elements*t.Size())/copySeconds/1e12)
 }
 
 // fill repeats pattern over dst.
@@ -94,7 +97,7 @@ func (b *gpuBenchmark) fill(dst grid.Buffer, pattern dtype.Slice) error {
 	return err
 }
 
-// timeKernel returns the seconds of a kernel and of a copy, which take turns.
+// timeKernel returns the seconds of a kernel and of a copy.
 func (b *gpuBenchmark) timeKernel(f *function, tier tier, inputs []dtype.Slice) (kernel, copying float64, err error) {
 	t := inputs[0].Type
 	p, err := program(f.name, t, tier.tier)
@@ -110,9 +113,24 @@ func (b *gpuBenchmark) timeKernel(f *function, tier tier, inputs []dtype.Slice) 
 	for _, array := range b.arrays[:1+len(inputs)] {
 		operands = append(operands, grid.Operand{Buffer: array, Strides: []int{1}})
 	}
+	kernel, copying, err = b.timeBesideCopy(func() error { return k.Launch([]int{b.elements}, operands[:1], operands[1:]) })
+	if err != nil {
+		return 0, 0, err
+	}
+	// The last whole repeat of the pattern shows that the kernel covered the array.
+	n := inputs[0].Len
+	end, got := b.elements/n*n, dtype.Make(t, n)
+	if err := b.gpu.Read(got.Bytes(), b.arrays[0], (end-n)*t.Size()); err != nil {
+		return 0, 0, err
+	}
+	return kernel, copying, f.verify(got, inputs)
+}
+
+// timeBesideCopy returns the least seconds of some work and of a copy, which take turns.
+func (b *gpuBenchmark) timeBesideCopy(enqueue func() error) (work, copying float64, err error) {
 	turns := [...]func() error{
 		func() error { return b.gpu.Copy(b.arrays[0], 0, b.arrays[1], 0, b.arrays[0].Size()) },
-		func() error { return k.Launch([]int{b.elements}, operands[:1], operands[1:]) },
+		enqueue,
 	}
 	best := [len(turns)]float64{math.Inf(1), math.Inf(1)}
 	for range b.samples {
@@ -124,13 +142,7 @@ func (b *gpuBenchmark) timeKernel(f *function, tier tier, inputs []dtype.Slice) 
 			best[i] = min(best[i], seconds)
 		}
 	}
-	// The last whole repeat of the pattern shows that the kernel covered the array.
-	n := inputs[0].Len
-	end, got := b.elements/n*n, dtype.Make(t, n)
-	if err := b.gpu.Read(got.Bytes(), b.arrays[0], (end-n)*t.Size()); err != nil {
-		return 0, 0, err
-	}
-	return best[1], best[0], f.verify(got, inputs)
+	return best[1], best[0], nil
 }
 
 // time starts the clock behind one untimed call, so that the GPU never waits for the host.

@@ -4,6 +4,7 @@
 //	PEER_LIBS=dir1:dir2 go run . [FUNCTION]...   beside SVML, SLEEF, libmvec and Go's math
 //	go run . gpu [FUNCTION]...                   beside a copy on the GPU
 //	go run . rows [FUNCTION]...                  row functions beside a Go loop and a copy
+//	go run . gpu-rows [CASE]...                  row functions beside a copy on the GPU
 //	go run . scalar [FUNCTION]...                package scalar beside package math
 //	go run . sweep                               the checker beside a loop in C
 package main
@@ -48,9 +49,18 @@ func newCommand() *cobra.Command {
 		Short: "Time resident data on a CUDA GPU, as a share of a copy's speed",
 		RunE:  func(c *cobra.Command, names []string) error { return gpu.run(c.OutOrStdout(), names) },
 	}
-	gpuCommand.Flags().IntVar(&gpu.index, "gpu", 0, "number of the GPU")
-	gpuCommand.Flags().IntVar(&gpu.elements, "elements", 1<<28, "length of each array")
-	gpuCommand.Flags().IntVar(&gpu.samples, "samples", 7, "timings of each kernel")
+	gpu.addFlags(gpuCommand)
+
+	var gpuRows gpuRowBenchmark
+	gpuRowsCommand := &cobra.Command{
+		Use:   "gpu-rows [CASE]...",
+		Short: "Time row functions and sums on a CUDA GPU, as a share of a copy's speed",
+		RunE:  func(c *cobra.Command, names []string) error { return gpuRows.run(c.OutOrStdout(), names) },
+	}
+	gpuRows.addFlags(gpuRowsCommand)
+	gpuRowsCommand.Flags().IntVar(&gpuRows.columns, "columns", 4096, "length of a row")
+	gpuRowsCommand.Flags().StringSliceVar(&gpuRows.tunings, "tune", nil,
+		"also time kernels with these THREADS:VECTORS:REGISTERS, where 0 is the default")
 
 	var sweep sweepBenchmark
 	sweepCommand := &cobra.Command{
@@ -81,6 +91,12 @@ func newCommand() *cobra.Command {
 	rowsCommand.Flags().IntVar(&byRows.elements, "elements", 1<<20, "length of each array")
 	rowsCommand.Flags().IntVar(&byRows.passes, "passes", 10, "turns that each contender takes")
 
-	root.AddCommand(gpuCommand, rowsCommand, scalarCommand, sweepCommand)
+	root.AddCommand(gpuCommand, gpuRowsCommand, rowsCommand, scalarCommand, sweepCommand)
 	return root
+}
+
+func (b *gpuBenchmark) addFlags(c *cobra.Command) {
+	c.Flags().IntVar(&b.index, "gpu", 0, "number of the GPU")
+	c.Flags().IntVar(&b.elements, "elements", 1<<28, "length of each array")
+	c.Flags().IntVar(&b.samples, "samples", 7, "timings of each kernel")
 }

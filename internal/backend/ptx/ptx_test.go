@@ -27,16 +27,25 @@ func compile(t *testing.T, p *ir.Program, o Options) *Module {
 	return m
 }
 
-// assemble joins the programs into one module, since ptxas is slow to start.
 func assemble(t *testing.T, programs map[string]*ir.Program, o Options) {
+	t.Helper()
+	texts := map[string]string{}
+	for name, p := range programs {
+		texts[name] = compile(t, p, o).Text
+	}
+	assembleTexts(t, texts, o.SM)
+}
+
+// assembleTexts joins modules into one, since ptxas is slow to start.
+func assembleTexts(t *testing.T, texts map[string]string, sm int) {
 	t.Helper()
 	ptxas, err := exec.LookPath("ptxas")
 	if err != nil {
 		testenv.Missing(t, "ptxas", err)
 	}
 	var joined strings.Builder
-	for i, name := range slices.Sorted(maps.Keys(programs)) {
-		header, kernel, _ := strings.Cut(compile(t, programs[name], o).Text, "\n\n")
+	for i, name := range slices.Sorted(maps.Keys(texts)) {
+		header, kernel, _ := strings.Cut(texts[name], "\n\n")
 		if i == 0 {
 			joined.WriteString(header + "\n")
 		}
@@ -46,11 +55,11 @@ func assemble(t *testing.T, programs map[string]*ir.Program, o Options) {
 	if err := os.WriteFile(source, []byte(joined.String()), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	command := exec.Command(ptxas, "-O0", "--warning-as-error", fmt.Sprint("-arch=sm_", o.SM), "-o", source+".cubin", source)
+	command := exec.Command(ptxas, "-O0", "--warning-as-error", fmt.Sprint("-arch=sm_", sm), "-o", source+".cubin", source)
 	if output, err := command.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%.3000s", err, output)
 	}
-	t.Logf("assembled %d kernels for sm_%d", len(programs), o.SM)
+	t.Logf("assembled %d kernels for sm_%d", len(texts), sm)
 }
 
 func TestPrimitivesAssemble(t *testing.T) {

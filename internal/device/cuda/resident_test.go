@@ -99,15 +99,20 @@ func TestLaunchWithUniformsAndSeveralResults(t *testing.T) {
 	}
 }
 
+func needMemory(t *testing.T, d *Device, size int) {
+	t.Helper()
+	if free, _, err := d.Memory(); err != nil || free < uint64(size) {
+		testenv.Missing(t, "cuda", errors.Join(fmt.Errorf("%d bytes are free, too few", free), err))
+	}
+}
+
 func TestMoreThanFourBillionElements(t *testing.T) {
 	// An index that wrapped at 2^32 would land elsewhere in a pattern of odd length.
 	const period = 1<<22 + 1
 	d := open(t)
 	n := period // a constant would not build where int has 32 bits
 	n *= 1025
-	if free, _, err := d.Memory(); err != nil || free < 3*uint64(n) {
-		testenv.Missing(t, "cuda", errors.Join(fmt.Errorf("%d bytes are free, too few", free), err))
-	}
+	needMemory(t, d, 3*n)
 	p := step(dtype.F16)
 	k := loadGrid(t, d, p, ptx.Options{})
 	pattern := irtest.Inputs(p, period, 6, dtype.Make)

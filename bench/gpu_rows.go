@@ -1,0 +1,199 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/halfulp/halfulp/internal/backend/ptx"
+	"github.com/halfulp/halfulp/internal/device/cpu"
+	"github.com/halfulp/halfulp/internal/device/cuda"
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/funcs"
+	"github.com/halfulp/halfulp/internal/grid"
+	"github.com/halfulp/halfulp/internal/launch"
+	"github.com/halfulp/halfulp/internal/launch/launchtest"
+	"github.com/halfulp/halfulp/internal/rows"
+)
+
+// gpuRowBenchmark times row functions. Its arrays are the result, the rows, and the weight or bias.
+type gpuRowBenchmark struct {
+	gpuBenchmark
+	columns int
+	// tunings are timed beside the default one.
+	tunings []string
+
+	host       *cpu.Device
+	hostArrays [3]grid.Buffer
+}
+
+// rowCase is a function of the rows of a matrix. Strides are those of its argument.
+type rowCase struct {
+	name, function string
+	shape, strides []int
+}
+
+func (b *gpuRowBenchmark) cases() []rowCase {
+	count, n := b.elements/b.columns, b.columns
+	var cases []rowCase
+	for _, name := range []string{"softmax", "normalize", "rms_norm", "layer_norm", "sum"} {
+		cases = append(cases, rowCase{name, name, []int{count, n}, []int{n, 1}})
+	}
+	return append(cases,
+		rowCase{"sum-columns", "sum", []int{n, count}, []int{1, n}},
+		rowCase{"sum-all", "sum", []int{1, b.elements}, []int{0, 1}},
+		rowCase{"normalize-3", "normalize", []int{b.elements / 3, 3}, []int{3, 1}})
+}
+
+func (b *gpuRowBenchmark) run(out io.Writer, names []string) (err error) {
+	if b.columns < 1 || b.samples < 1 || b.elements < max(b.columns, 3) {
+		return errors.New("--columns and --samples must be at least 1, and --elements at least 3 and a row")
+	}
+	cases := b.cases()
+	for _, name := range names {
+		if !slices.ContainsFunc(cases, func(c rowCase) bool { return c.name == name }) {
+			return fmt.Errorf("%s is not in the benchmark of rows", name)
+		}
+	}
+	cases = slices.DeleteFunc(cases, func(c rowCase) bool { return len(names) > 0 && !slices.Contains(names, c.name) })
+	tunings := make([]ptx.Options, 1+len(b.tunings))
+	for i, text := range b.tunings {
+		o := &tunings[1+i]
+		if _, err := fmt.Sscanf(text, "%d:%d:%d", &o.Threads, &o.Vectors, &o.Registers); err != nil {
+			return fmt.Errorf("--tune %s is not THREADS:VECTORS:REGISTERS", text)
+		}
+	}
+	if b.host, err = cpu.Open(""); err != nil {
+		return err
+	}
+	if b.gpu, err = cuda.Open(b.index); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, b.gpu.Close()) }()
+
+	var report strings.Builder
+	fmt.Fprintf(&report, "%s; %d resident elements in rows of %d, the least of %d samples\n", b.gpu.Description(), b.elements, b.columns, b.samples)
+	for _, t := range dtype.Floats {
+		if err := b.runType(&report, cases, tunings, t); err != nil {
+			return err
+		}
+	}
+	_, err = io.WriteString(out, report.String())
+	return err
+}
+
+func (b *gpuRowBenchmark) runType(report *strings.Builder, cases []rowCase, tunings []ptx.Options, t dtype.Type) (err error) {
+	pattern := (&function{args: []domain{between(-4, 4)}}).inputs(t, min(patternLen+1, b.elements))[0]
+	for i, n := range [...]int{b.elements, b.elements, b.columns} {
+		if b.arrays[i], err = b.gpu.Allocate(n * t.Size()); err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, b.arrays[i].Free()) }()
+		if b.hostArrays[i], err = b.host.Allocate(n * t.Size()); err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, b.hostArrays[i].Free()) }()
+		if i == 0 {
+			continue
+		}
+		err = b.fill(b.arrays[i], pattern.Sub(0, min(n, pattern.Len)))
+		for lo := 0; lo < n && err == nil; lo += pattern.Len {
+			err = b.host.Write(b.hostArrays[i], lo*t.Size(), pattern.Sub(0, min(n-lo, pattern.Len)).Bytes())
+		}
+		if err != nil {
+			return err
+		}
+	}
+	shares, fastestCopy := table{append([]string{"", "default"}, b.tunings...)}, math.Inf(1)
+	for _, c := range cases {
+		row := []string{c.name}
+		for _, o := range tunings {
+			share, copying, err := b.timeCase(c, t, o)
+			if err != nil {
+				return fmt.Errorf("%s in %v: %w", c.name, t, err)
+			}
+			row, fastestCopy = append(row, figure(share, 3)), min(fastestCopy, copying)
+		}
+		shares = append(shares, row)
+	}
+	shares.write(report, b.title(t, fastestCopy))
+	return nil
+}
+
+// operands lays c out over arrays, from one of its rows on.
+func (c rowCase) operands(f *funcs.RowFunc, t dtype.Type, arrays [3]grid.Buffer, first int) (outputs, inputs []grid.Operand) {
+	strides := []int{c.shape[1], 1}
+	if f.Reduces {
+		strides = []int{1, 0}
+	}
+	for _, arg := range f.Args {
+		inputs = append(inputs, map[funcs.RowArgKind]grid.Operand{
+			funcs.RowData:      {Buffer: arrays[1], Offset: first * c.strides[0], Strides: c.strides},
+			funcs.RowParameter: {Buffer: arrays[2], Strides: []int{0, 1}},
+			funcs.RowEpsilon:   {Bits: encode(max(t, dtype.F32), 1e-5)},
+		}[arg.Kind])
+	}
+	return []grid.Operand{{Buffer: arrays[0], Offset: first * strides[0], Strides: strides}}, inputs
+}
+
+// timeCase returns a share of a copy's bytes per second, and the copy's seconds.
+func (b *gpuRowBenchmark) timeCase(c rowCase, t dtype.Type, o ptx.Options) (share, copying float64, err error) {
+	f, _ := funcs.LookupRow(c.function)
+	builder := rows.NewBuilder(rows.ClassOf(c.shape[1]))
+	p := builder.Finish(launchtest.Function(f, t).Build(builder)...)
+	temporaries := &shelf{gpu: b.gpu, idle: map[int][]grid.Buffer{}}
+	routine := (&launch.Runner{Engine: cuda.Tuned{Device: b.gpu, Options: o}, Temporaries: temporaries}).Prepare(p)
+	reference := (&launch.Runner{Engine: b.host}).Prepare(p)
+	defer func() { err = errors.Join(err, routine.Close(), reference.Close(), temporaries.free()) }()
+
+	outputs, inputs := c.operands(f, t, b.arrays, 0)
+	kernel, copying, err := b.timeBesideCopy(func() error { return routine.Run(c.shape, outputs, inputs) })
+	if err != nil {
+		return 0, 0, err
+	}
+	resultsInRow := outputs[0].Strides[0]
+	share = float64(c.shape[0]*(c.shape[1]+resultsInRow)) / kernel / (2 * float64(b.elements) / copying)
+
+	// The last rows must have the CPU's bits.
+	checked := min(c.shape[0], 8)
+	outputs, inputs = c.operands(f, t, b.hostArrays, c.shape[0]-checked)
+	got, want := make([]byte, checked*resultsInRow*t.Size()), make([]byte, checked*resultsInRow*t.Size())
+	err = errors.Join(reference.Run([]int{checked, c.shape[1]}, outputs, inputs),
+		b.host.Read(want, b.hostArrays[0], outputs[0].Offset*t.Size()), b.gpu.Read(got, b.arrays[0], outputs[0].Offset*t.Size()))
+	if err == nil && !slices.Equal(got, want) {
+		err = errors.New("the GPU and the CPU disagree")
+	}
+	return share, copying, err
+}
+
+// shelf keeps a routine's temporaries between calls, so that no allocation is timed.
+type shelf struct {
+	gpu  *cuda.Device
+	idle map[int][]grid.Buffer // by size
+}
+
+func (s *shelf) Get(size int) (grid.Buffer, error) {
+	idle := s.idle[size]
+	if len(idle) == 0 {
+		return s.gpu.Allocate(size)
+	}
+	s.idle[size] = idle[1:]
+	return idle[0], nil
+}
+
+func (s *shelf) Put(b grid.Buffer) error {
+	s.idle[b.Size()] = append(s.idle[b.Size()], b)
+	return nil
+}
+
+func (s *shelf) free() (err error) {
+	for _, idle := range s.idle {
+		for _, b := range idle {
+			err = errors.Join(err, b.Free())
+		}
+	}
+	return err
+}
