@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/halfulp/halfulp/internal/backend/csource"
+	"github.com/halfulp/halfulp/internal/grid"
 	"github.com/halfulp/halfulp/internal/ir"
 )
 
@@ -27,6 +28,24 @@ func (c *Compiler) CompileSource(dialect csource.Dialect, programs []*ir.Program
 		entries[i] = Entry{Name: name, Program: p, Threads: sourceThreads, BlockLen: sourceThreads}
 	}
 	text, err := csource.Module(dialect, csource.Options{}, kernels...)
+	if err != nil {
+		return nil, nil, err
+	}
+	image, err := c.Compile(text, options...)
+	return image, entries, err
+}
+
+// sourceLimits are within those of every CUDA and HIP device, whose private memory needs no help.
+var sourceLimits = csource.Limits{Threads: sourceThreads, Groups: 1 << 20, LocalBytes: 16 << 10}
+
+// CompileGridSource is CompileSource for grid kernels. The results are for LoadGridModule.
+func (c *Compiler) CompileGridSource(dialect csource.Dialect, kernels []*grid.Kernel, options ...string) ([]byte, []GridEntry, error) {
+	grids, entries := make([]*csource.Grid, len(kernels)), make([]GridEntry, len(kernels))
+	for i, k := range kernels {
+		g := csource.LayOut(dialect, fmt.Sprint("halfulp_grid", i), k, sourceLimits)
+		grids[i], entries[i] = g, GridEntry{Name: g.Name, Kernel: k, Threads: g.Threads, Blocks: g.Groups}
+	}
+	text, err := csource.GridModule(dialect, csource.Options{}, grids...)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -19,7 +19,11 @@ var loadCompiler = sync.OnceValues(func() (*gpu.Compiler, error) {
 
 // build compiles programs, as they stand, for an architecture such as gfx90a:xnack-.
 func build(c *gpu.Compiler, architecture string, programs []*ir.Program) ([]byte, []gpu.Entry, error) {
+	return c.CompileSource(csource.HIP, programs, options(architecture)...)
+}
+
+func options(architecture string) []string {
 	// The results' bits depend on the last three, whatever a release has for its defaults.
-	return c.CompileSource(csource.HIP, programs, "--offload-arch="+architecture, "-O3",
-		"-ffp-contract=off", "-fno-gpu-flush-denormals-to-zero", "-fhip-fp32-correctly-rounded-divide-sqrt")
+	return []string{"--offload-arch=" + architecture, "-O3",
+		"-ffp-contract=off", "-fno-gpu-flush-denormals-to-zero", "-fhip-fp32-correctly-rounded-divide-sqrt"}
 }

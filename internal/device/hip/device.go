@@ -4,9 +4,11 @@ package hip
 import (
 	"fmt"
 
+	"github.com/halfulp/halfulp/internal/backend/csource"
 	"github.com/halfulp/halfulp/internal/device"
 	"github.com/halfulp/halfulp/internal/device/foreign"
 	"github.com/halfulp/halfulp/internal/device/gpu"
+	"github.com/halfulp/halfulp/internal/grid"
 	"github.com/halfulp/halfulp/internal/ir"
 	"github.com/halfulp/halfulp/internal/ir/passes"
 )
@@ -19,7 +21,7 @@ type Device struct {
 }
 
 var (
-	_ device.Device        = (*Device)(nil)
+	_ device.Engine        = (*Device)(nil)
 	_ device.BatchCompiler = (*Device)(nil)
 )
 
@@ -94,4 +96,20 @@ func (d *Device) CompileAll(programs []*ir.Program) ([]device.Kernel, error) {
 		kernels[i] = k
 	}
 	return kernels, nil
+}
+
+// Alignment is 1, since the kernels read one element at a time.
+func (d *Device) Alignment() int { return 1 }
+
+// CompileGrids compiles kernels in one module.
+func (d *Device) CompileGrids(kernels []*grid.Kernel) (loaded []device.GridKernel, err error) {
+	if len(kernels) == 0 {
+		return nil, nil
+	}
+	image, entries, err := d.compiler.CompileGridSource(csource.HIP, kernels, options(d.architecture)...)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", d.Name(), err)
+	}
+	foreign.KeepSignals(func() { loaded, err = d.LoadGridModule(image, entries...) })
+	return loaded, err
 }

@@ -1,11 +1,201 @@
 package opencl
 
 import (
+	"errors"
+	"flag"
+	"math"
+	"slices"
 	"testing"
 
+	"github.com/halfulp/halfulp/internal/backend/csource"
+	"github.com/halfulp/halfulp/internal/device"
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/grid"
+	"github.com/halfulp/halfulp/internal/ir"
+	"github.com/halfulp/halfulp/internal/launch"
 	"github.com/halfulp/halfulp/internal/launch/launchtest"
+	"github.com/halfulp/halfulp/internal/rows"
+)
+
+var (
+	everyLayout = flag.Bool("every-layout", false, "run grid kernels in every layout, at many lengths")
+	huge        = flag.Bool("huge", false, "run a grid kernel over a buffer of more than 2 GiB")
 )
 
 func TestGridsAgree(t *testing.T) {
-	onEachDevice(t, func(t *testing.T, d *Device) { launchtest.Agree(t, d, launchtest.Samples, launchtest.Few) })
+	cases := launchtest.Few
+	if *everyLayout {
+		cases = launchtest.Many()
+	}
+	onEachDevice(t, func(t *testing.T, d *Device) { launchtest.Agree(t, d, launchtest.Samples, cases) })
+}
+
+func limit(t *testing.T, d *Device, limits csource.Limits) {
+	own := d.limits
+	d.limits = limits
+	t.Cleanup(func() { d.limits = own })
+}
+
+// A CPU gets no barriers otherwise. Groups are few here, so that each makes several turns.
+func TestGridsAgreeInAGPUsLayout(t *testing.T) {
+	onEachDevice(t, func(t *testing.T, d *Device) {
+		limit(t, d, csource.Limits{Threads: 32, Groups: 2, LocalBytes: 1024, ParamBytes: 1024, PrivateBytes: 1024})
+		samples := []launchtest.Sample{launchtest.Samples[0], launchtest.Samples[2], launchtest.Samples[3]}
+		cases := []launchtest.Case{{Shape: []int{37, 24}, Layout: launchtest.InPlace}, {Shape: []int{2, 3, 2100}, Layout: launchtest.Scattered}}
+		if *everyLayout {
+			cases = slices.Concat(cases, launchtest.Few, launchtest.Many()[:22])
+		}
+		launchtest.Agree(t, d, samples, cases)
+		launchtest.Agree(t, d, []launchtest.Sample{launchtest.WideTuple}, cases[:1])
+	})
+}
+
+func TestNoKernelIsTooLarge(t *testing.T) {
+	onEachDevice(t, func(t *testing.T, d *Device) {
+		launchtest.Agree(t, d, []launchtest.Sample{launchtest.ManyOperands},
+			[]launchtest.Case{{Shape: []int{9, 2}, Layout: launchtest.Shifted}, {Shape: []int{3, 20}, Layout: launchtest.Scattered}})
+		launchtest.Agree(t, d, []launchtest.Sample{launchtest.WideTuple}, []launchtest.Case{{Shape: []int{30, 4100}, Layout: launchtest.InPlace}})
+	})
+}
+
+// watch shows d's calls to a function, after they are made.
+func watch(t *testing.T, d *Device, see func(e entry, args []uintptr)) {
+	cl := d.cl
+	d.cl = func(e entry, args ...uintptr) uintptr {
+		defer see(e, args)
+		return cl(e, args...)
+	}
+	t.Cleanup(func() { d.cl = cl })
+}
+
+// counter is a kernel that runs step on a buffer of its own, which starts at zero.
+type counter struct {
+	device.GridKernel
+	buffer grid.Buffer
+}
+
+func newCounter(t *testing.T, d *Device) counter {
+	kernels, err := d.CompileGrids([]*grid.Kernel{grid.NewPlain(step())})
+	must(t, err)
+	buffer, err := d.Allocate(4)
+	must(t, err)
+	must(t, d.Write(buffer, 0, make([]byte, 4)))
+	c := counter{kernels[0], buffer}
+	t.Cleanup(func() { must(t, errors.Join(c.Close(), buffer.Free())) })
+	return c
+}
+
+func (c counter) advance() error {
+	x := grid.Operand{Buffer: c.buffer, Strides: []int{1}}
+	return c.Launch([]int{1}, []grid.Operand{x}, []grid.Operand{x, {Bits: 1}})
+}
+
+func (c counter) check(t *testing.T, d *Device, launches int) {
+	t.Helper()
+	got, want := dtype.Make(dtype.I32, 1), uint32(0)
+	must(t, d.Read(got.Bytes(), c.buffer, 0))
+	for range launches {
+		want = 3*want + 1
+	}
+	if got.Bits(0) != uint64(want) {
+		t.Errorf("got %#x after %d launches, want %#x", got.Bits(0), launches, want)
+	}
+}
+
+func TestGroupsShrinkToTheKernelsLimit(t *testing.T) {
+	onEachDevice(t, func(t *testing.T, d *Device) {
+		limit(t, d, csource.DeviceLimits(false, 64, 32<<10, 1024))
+		watch(t, d, func(e entry, args []uintptr) {
+			if e == getWorkGroupInfo {
+				*pointee[uint64](&args[4]) = 24
+			}
+		})
+		c := newCounter(t, d)
+		if threads := c.GridKernel.(gridKernel).Threads; threads != 16 {
+			t.Errorf("a group has %d work-items, want 16", threads)
+		}
+		must(t, c.advance())
+		c.check(t, d, 1)
+	})
+}
+
+func TestQueueStaysShort(t *testing.T) {
+	const launches = 100_000
+	onEachDevice(t, func(t *testing.T, d *Device) {
+		c, queued, longest := newCounter(t, d), 0, 0
+		watch(t, d, func(e entry, _ []uintptr) {
+			switch e {
+			case enqueueKernel:
+				queued++
+			case finish:
+				queued = 0
+			}
+			longest = max(longest, queued)
+		})
+		for range launches {
+			must(t, c.advance())
+		}
+		c.check(t, d, launches)
+		if longest > maxQueued {
+			t.Errorf("%d launches were queued", longest)
+		}
+	})
+}
+
+func TestFailedAllocationLeavesTheDeviceUsable(t *testing.T) {
+	onEachDevice(t, func(t *testing.T, d *Device) {
+		c, cl := newCounter(t, d), d.cl
+		if _, err := d.Allocate(math.MaxInt / 2); !errors.Is(err, device.ErrOutOfMemory) {
+			t.Errorf("got %v, want ErrOutOfMemory", err)
+		}
+		live := 0
+		d.cl = failing(cl, writeBuffer, 1, &live) // as where memory is found at the first use
+		_, err := d.Allocate(8)
+		d.cl = cl
+		if wantOutOfMemory(t, err, writeBuffer); live != 0 {
+			t.Errorf("%d objects are left", live)
+		}
+		must(t, c.advance())
+		c.check(t, d, 1)
+	})
+}
+
+func TestEngineMisuseIsAnError(t *testing.T) {
+	onEachDevice(t, func(t *testing.T, d *Device) {
+		closed, freed, open := newCounter(t, d), newCounter(t, d), newCounter(t, d)
+		_, err := d.Allocate(0)
+		wantError(t, err, "cannot allocate 0 bytes")
+		wantError(t, d.Write(open.buffer, 1, make([]byte, 4)), "4 bytes at 1 are not all in a buffer of 4")
+		wantError(t, d.Read(nil, &memory{}, 0), "belongs to another device")
+		must(t, errors.Join(closed.Close(), freed.buffer.Free()))
+		wantError(t, closed.advance(), "the kernel is closed")
+		wantError(t, freed.advance(), "the buffer is freed")
+		must(t, errors.Join(open.advance(), d.Close()))
+		_, allocation := d.Allocate(1)
+		_, compilation := d.CompileGrids([]*grid.Kernel{grid.NewPlain(step())})
+		for _, err := range []error{open.advance(), allocation, compilation, d.Synchronize(), d.Read(make([]byte, 1), open.buffer, 0)} {
+			wantError(t, err, "the device is closed")
+		}
+	})
+}
+
+func TestIndicesHave64Bits(t *testing.T) {
+	if !*huge {
+		t.Skip("needs -huge")
+	}
+	onEachDevice(t, func(t *testing.T, d *Device) {
+		n := math.MaxInt32
+		n += 1001
+		buffer, err := d.Allocate(n)
+		must(t, err)
+		b := rows.NewBuilder(rows.Huge)
+		column := b.Row().Column()
+		routine := (&launch.Runner{Engine: d}).Prepare(b.Finish(ir.Eq(column, column.Const(float64(n-2)))))
+		must(t, routine.Run([]int{n}, []grid.Operand{{Buffer: buffer, Strides: []int{1}}}, nil))
+		got := make([]byte, 3)
+		must(t, errors.Join(d.Read(got, buffer, n-3), routine.Close(), buffer.Free()))
+		if !slices.Equal(got, []byte{0, 1, 0}) {
+			t.Errorf("the last three elements are %v", got)
+		}
+	})
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/halfulp/halfulp/internal/backend/csource"
 	"github.com/halfulp/halfulp/internal/device"
 	"github.com/halfulp/halfulp/internal/device/foreign"
 	"github.com/halfulp/halfulp/internal/device/probe"
@@ -23,27 +24,35 @@ type Device struct {
 	shim        *shim
 	hasF64      bool
 	findings    *probe.Findings
+	limits      csource.Limits
 
-	lock  sync.Mutex
-	queue uintptr // 0 once closed
-	stage uintptr // stageBytes of device memory
+	lock     sync.Mutex
+	queue    uintptr // 0 once closed
+	stage    uintptr // stageBytes of device memory
+	memories map[*memory]bool
+	scratch  *memory
+	queued   int   // launches, since the queue was last empty
+	failure  error // of a launch, until it is reported
 }
 
 var _ interface {
-	device.Device
+	device.Engine
 	device.BatchCompiler
 	device.Screener
 } = (*Device)(nil)
 
 // Open opens a device and probes its arithmetic. Indices count from 0, in sycl-ls's order.
 func Open(index int) (*Device, error) {
-	d := &Device{name: fmt.Sprint("sycl:", index)}
+	d := &Device{name: fmt.Sprint("sycl:", index), memories: map[*memory]bool{}, scratch: &memory{}}
 	err := d.identify(index)
 	if err == nil {
 		err = d.shim.call(openQueue, uintptr(index), uintptr(unsafe.Pointer(&d.queue)))
 	}
 	if err == nil {
 		err = d.shim.call(allocate, d.queue, stageBytes, uintptr(unsafe.Pointer(&d.stage)))
+	}
+	if err == nil {
+		err = d.findLimits()
 	}
 	if err = d.named(err); err == nil {
 		d.findings, err = probe.Examine(d.name, d.hasF64, d.runOnce)
@@ -103,8 +112,12 @@ func (d *Device) Refusal(p *ir.Program) error { return d.findings.Refusal(p) }
 func (d *Device) Close() (err error) {
 	d.lock.Lock()
 	defer d.lock.Unlock()
+	err = d.report()
+	for m := range d.memories {
+		err = errors.Join(err, m.release())
+	}
 	if d.stage != 0 {
-		err = d.shim.call(free, d.queue, d.stage)
+		err = errors.Join(err, d.shim.call(free, d.queue, d.stage))
 	}
 	if d.queue != 0 {
 		err = errors.Join(err, d.shim.call(closeQueue, d.queue))

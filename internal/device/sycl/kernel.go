@@ -41,6 +41,7 @@ func (k *kernel) Run(results, args []dtype.Slice) error {
 		if k.closed.Load() {
 			return errKernelClosed
 		}
+		k.device.drain() // a launch's failure is not this run's
 		operands, pieceLen := k.layOut(results, args)
 		for lo := 0; lo < n && err == nil; lo += pieceLen {
 			err = k.runPiece(operands, results, args, lo, min(lo+pieceLen, n))

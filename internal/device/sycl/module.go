@@ -37,17 +37,27 @@ func (d *Device) runOnce(p *ir.Program, options csource.Options, results, args [
 	return kernels[0].Run(results, args)
 }
 
-func (d *Device) load(programs []*ir.Program, options csource.Options) ([]device.Kernel, error) {
-	if err := d.use(func() error { return nil }); err != nil || len(programs) == 0 {
+func (d *Device) load(programs []*ir.Program, options csource.Options) (kernels []device.Kernel, err error) {
+	launchers, err := d.loadModule(len(programs), func(_ string, i int) string { return launcherName(i) },
+		func(tag string) (string, error) { return moduleSource(programs, options, tag) })
+	for i, launcher := range launchers {
+		kernels = append(kernels, &kernel{device: d, program: programs[i], launcher: launcher})
+	}
+	return kernels, err
+}
+
+// loadModule builds a text, and finds count functions in it. The text must put its tag in
+// the names of its kernels: the runtime finds them by name across all modules.
+func (d *Device) loadModule(count int, symbol func(tag string, i int) string, text func(tag string) (string, error)) ([]uintptr, error) {
+	if err := d.use(func() error { return nil }); err != nil || count == 0 {
 		return nil, err
 	}
-	draft, err := moduleSource(programs, options, "")
+	draft, err := text("")
 	if err != nil {
 		return nil, d.named(err)
 	}
-	// The runtime finds kernels by name across all modules, so no two may share one.
 	tag := d.compiler.key(draft).String()[:16]
-	source, err := moduleSource(programs, options, tag)
+	source, err := text(tag)
 	if err != nil {
 		return nil, d.named(err)
 	}
@@ -55,16 +65,16 @@ func (d *Device) load(programs []*ir.Program, options csource.Options) ([]device
 	if err != nil {
 		return nil, d.named(err)
 	}
-	kernels := make([]device.Kernel, len(programs))
-	for i, p := range programs {
-		launcher, err := library.Find(launcherName(i))
-		if err != nil {
+	functions := make([]uintptr, count)
+	for i := range functions {
+		if functions[i], err = library.Find(symbol(tag, i)); err != nil {
 			return nil, d.named(err)
 		}
-		kernels[i] = &kernel{device: d, program: p, launcher: launcher}
 	}
-	return kernels, nil
+	return functions, nil
 }
+
+func kernelName(tag string, i int) string { return fmt.Sprintf("halfulp_m%s_%d", tag, i) }
 
 func launcherName(i int) string { return fmt.Sprint("halfulp_launcher_", i) }
 
@@ -83,7 +93,7 @@ func moduleSource(programs []*ir.Program, options csource.Options, tag string) (
 	kernels := make([]csource.Kernel, len(programs))
 	var launchers strings.Builder
 	for i, p := range programs {
-		kernels[i] = csource.Kernel{Name: fmt.Sprintf("halfulp_m%s_%d", tag, i), Program: p}
+		kernels[i] = csource.Kernel{Name: kernelName(tag, i), Program: p}
 		fmt.Fprintf(&launchers, `extern "C" void %s(void *queue, uint64_t n, const uint64_t *operands) {
   halfulp_spread(%s, queue, n, operands, std::make_index_sequence<%d>());
 }

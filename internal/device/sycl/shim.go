@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"unsafe"
 
+	"github.com/halfulp/halfulp/internal/device"
 	"github.com/halfulp/halfulp/internal/device/foreign"
 )
 
@@ -16,6 +17,9 @@ var shimSource string
 // textSize is the room for a text that the shim writes.
 const textSize = 1024
 
+// What a function of the shim returns, unless it fails otherwise.
+const succeeded, outOfMemory = 0, 2
+
 // entry is a function of the shim.
 type entry int
 
@@ -24,6 +28,7 @@ const (
 	describeDevice
 	openQueue
 	closeQueue
+	getLimits
 	allocate
 	free
 	copyBytes
@@ -37,6 +42,7 @@ var entries = [...]struct{ symbol, call string }{
 	describeDevice: {"halfulp_describe", "sycl::device::get_info"},
 	openQueue:      {"halfulp_open", "sycl::queue::queue"},
 	closeQueue:     {"halfulp_close", "sycl::queue::~queue"},
+	getLimits:      {"halfulp_limits", "sycl::device::get_info"},
 	allocate:       {"halfulp_allocate", "sycl::malloc_device"},
 	free:           {"halfulp_free", "sycl::free"},
 	copyBytes:      {"halfulp_copy", "sycl::queue::memcpy"},
@@ -70,7 +76,11 @@ func (s *shim) call(e entry, args ...uintptr) (err error) {
 	copy(all[:], args)
 	foreign.KeepSignals(func() {
 		var why [textSize]byte
-		if int32(foreign.Call(s[e], uintptr(unsafe.Pointer(&why)), all[0], all[1], all[2], all[3])) != 0 {
+		switch int32(foreign.Call(s[e], uintptr(unsafe.Pointer(&why)), all[0], all[1], all[2], all[3])) {
+		case succeeded:
+		case outOfMemory:
+			err = fmt.Errorf("%s: %w", entries[e].call, device.ErrOutOfMemory)
+		default:
 			err = fmt.Errorf("%s: %s", entries[e].call, foreign.GoString(&why[0]))
 		}
 	})

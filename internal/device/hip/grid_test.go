@@ -1,0 +1,54 @@
+package hip
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/halfulp/halfulp/internal/backend/csource"
+	"github.com/halfulp/halfulp/internal/device/gpu/gputest"
+	"github.com/halfulp/halfulp/internal/grid"
+	"github.com/halfulp/halfulp/internal/launch/launchtest"
+	"github.com/halfulp/halfulp/internal/rows"
+	"github.com/halfulp/halfulp/internal/testenv"
+)
+
+var extremes = []launchtest.Sample{launchtest.ManyOperands, launchtest.WideTuple}
+
+func TestGridsCompile(t *testing.T) {
+	c := compiler(t)
+	kernels := slices.Concat(gputest.GridKernels(t, launchtest.Samples, 3, 24, 4096), gputest.GridKernels(t, extremes, rows.Tile))
+	for _, architecture := range []string{"gfx1100", "gfx90a"} {
+		image, entries, err := c.CompileGridSource(csource.HIP, kernels, options(architecture)...)
+		must(t, err)
+		file, symbols := gputest.Object(t, image, nil)
+		for _, entry := range entries {
+			if symbols[entry.Name].Size == 0 {
+				t.Fatalf("the module for %s has no code for %s", architecture, entry.Name)
+			}
+			checkDescriptor(t, entry.Name, file, symbols[entry.Name+".kd"])
+		}
+	}
+}
+
+func TestGridsLoadOnAMock(t *testing.T) {
+	m := newMock(t)
+	d, err := m.open(0)
+	must(t, err)
+	kernels, err := d.CompileGrids([]*grid.Kernel{grid.NewPlain(addition())})
+	must(t, err)
+	must(t, d.Close())
+	wantError(t, kernels[0].Launch([]int{1}, nil, nil), "the device is closed")
+	if live := m.call("mock_live"); live != 0 {
+		t.Errorf("%d resources are left", live)
+	}
+}
+
+func TestGridsAgreeOnAGPU(t *testing.T) {
+	d, err := Open(0)
+	if err != nil {
+		testenv.Missing(t, "hip", err)
+	}
+	t.Cleanup(func() { must(t, d.Close()) })
+	launchtest.Agree(t, d, launchtest.Samples, launchtest.Many())
+	launchtest.Agree(t, d, extremes, launchtest.Few)
+}
