@@ -16,7 +16,7 @@ var extremes = []launchtest.Sample{launchtest.ManyOperands, launchtest.WideTuple
 
 func TestGridsCompile(t *testing.T) {
 	c := compiler(t)
-	kernels := slices.Concat(gputest.GridKernels(t, launchtest.Samples, 3, 24, 4096), gputest.GridKernels(t, extremes, rows.Tile))
+	kernels := slices.Concat(gputest.GridKernels(t, launchtest.Samples, 3, 300), gputest.GridKernels(t, extremes, rows.Tile))
 	for _, architecture := range []string{"gfx1100", "gfx90a"} {
 		image, entries, err := c.CompileGridSource(csource.HIP, kernels, options(architecture)...)
 		must(t, err)
@@ -32,7 +32,7 @@ func TestGridsCompile(t *testing.T) {
 
 func TestGridsLoadOnAMock(t *testing.T) {
 	m := newMock(t)
-	d, err := m.open(0)
+	d, err := m.open(1)
 	must(t, err)
 	kernels, err := d.CompileGrids([]*grid.Kernel{grid.NewPlain(addition())})
 	must(t, err)

@@ -40,10 +40,12 @@ func limit(t *testing.T, d *Device, limits csource.Limits) {
 func TestGridsAgreeInAGPUsLayout(t *testing.T) {
 	onEachDevice(t, func(t *testing.T, d *Device) {
 		limit(t, d, csource.Limits{Threads: 32, Groups: 2, LocalBytes: 1024, ParamBytes: 1024, PrivateBytes: 1024})
-		samples := []launchtest.Sample{launchtest.Samples[0], launchtest.Samples[2], launchtest.Samples[3]}
+		samples := launchtest.Samples
 		cases := []launchtest.Case{{Shape: []int{37, 24}, Layout: launchtest.InPlace}, {Shape: []int{2, 3, 2100}, Layout: launchtest.Scattered}}
 		if *everyLayout {
 			cases = slices.Concat(cases, launchtest.Few, launchtest.Many()[:22])
+		} else {
+			samples = []launchtest.Sample{samples[0], samples[3]}
 		}
 		launchtest.Agree(t, d, samples, cases)
 		launchtest.Agree(t, d, []launchtest.Sample{launchtest.WideTuple}, cases[:1])
@@ -52,9 +54,37 @@ func TestGridsAgreeInAGPUsLayout(t *testing.T) {
 
 func TestNoKernelIsTooLarge(t *testing.T) {
 	onEachDevice(t, func(t *testing.T, d *Device) {
-		launchtest.Agree(t, d, []launchtest.Sample{launchtest.ManyOperands},
-			[]launchtest.Case{{Shape: []int{9, 2}, Layout: launchtest.Shifted}, {Shape: []int{3, 20}, Layout: launchtest.Scattered}})
+		least := d.limits
+		least.ParamBytes = 1024 // OpenCL's minimum
+		limit(t, d, least)
+		launchtest.Agree(t, d, []launchtest.Sample{launchtest.ManyOperands}, []launchtest.Case{{Shape: []int{9, 2}, Layout: launchtest.Shifted}})
 		launchtest.Agree(t, d, []launchtest.Sample{launchtest.WideTuple}, []launchtest.Case{{Shape: []int{30, 4100}, Layout: launchtest.InPlace}})
+	})
+}
+
+// Package launch unrolls such rows, but a kernel may have any span.
+func TestFoldsOfTheLeastSpans(t *testing.T) {
+	b := ir.NewBuilder()
+	difference := b.Finish(ir.Sub(b.Param(dtype.I32), b.Param(dtype.I32)))
+	onEachDevice(t, func(t *testing.T, d *Device) {
+		for span, want := range map[int][]int32{1: {7, 4, 7, 4}, 2: {7, 4, 3, 4}} {
+			kernels, err := d.CompileGrids([]*grid.Kernel{{
+				Rank: 1, Span: span, Slots: []grid.Slot{{Type: dtype.I32}, {Type: dtype.I32, PerRow: true}},
+				Inputs: []grid.Port{{Slot: 0, Access: grid.Dense}}, Outputs: []grid.Port{{Slot: 1, Access: grid.Fixed}},
+				Steps: []grid.Step{{Kind: grid.Fold, Program: difference, Args: []int{0}, Results: []int{1}}},
+			}})
+			must(t, err)
+			got := []int32{7, 4, 0, 4}
+			host := dtype.Wrap(dtype.I32, got).Bytes()
+			buffer, err := d.Allocate(len(host))
+			must(t, err)
+			total, terms := grid.Operand{Buffer: buffer, Offset: 2, Strides: []int{0}}, grid.Operand{Buffer: buffer, Strides: []int{1}}
+			must(t, errors.Join(d.Write(buffer, 0, host), kernels[0].Launch([]int{span}, []grid.Operand{total}, []grid.Operand{terms}),
+				d.Read(host, buffer, 0), kernels[0].Close(), buffer.Free()))
+			if !slices.Equal(got, want) {
+				t.Errorf("span %d: got %v, want %v", span, got, want)
+			}
+		}
 	})
 }
 
