@@ -120,38 +120,6 @@ func (k *Kernel) Run(addresses []unsafe.Pointer, lo, hi int) {
 	runtime.KeepAlive(k)
 }
 
-// Lanes is the number of elements in a vector.
-func (k *Kernel) Lanes() int { return k.lanes }
-
-// RunRows computes n elements, a whole number of vectors, in each of count rows. It
-// advances the addresses from row to row. Like Run, it is not inlined.
-//
-//go:noinline
-func (k *Kernel) RunRows(addresses []unsafe.Pointer, steps []int, count, n int) {
-	var w *workspace
-	var scratch unsafe.Pointer
-	if k.scratch > stackScratch {
-		w = k.workspaces.Get().(*workspace)
-		scratch = unsafe.Pointer(&w.scratch[0])
-	}
-	enter(k.entry, &addresses[0], 0, n, scratch)
-	for range count - 1 {
-		Advance(addresses, steps)
-		enter(k.entry, &addresses[0], 0, n, scratch)
-	}
-	if w != nil {
-		k.workspaces.Put(w)
-	}
-	runtime.KeepAlive(k)
-}
-
-// Advance moves each address by its step, in bytes.
-func Advance(addresses []unsafe.Pointer, steps []int) {
-	for i, step := range steps[:len(addresses)] {
-		addresses[i] = unsafe.Add(addresses[i], step)
-	}
-}
-
 // runTail computes less than a vector in staging memory, so that no byte past a slice is touched.
 func (k *Kernel) runTail(addresses, staged []unsafe.Pointer, start, n int, scratch unsafe.Pointer) {
 	part := func(i int) []byte {

@@ -145,9 +145,12 @@ func (f *fold) run(w *worker) {
 // foldViews returns the views of a fold's sources, and room for as many more.
 func (w *worker) foldViews(f *fold) (sources, spare []view) {
 	for len(w.partials) < len(f.Args) {
-		// A row of 17 columns has the most for its length: narrow partial totals, and slack.
 		const widestTerm = 8
-		w.partials = append(w.partials, [2]unsafe.Pointer{scratchFor(2*w.capacity, widestTerm), scratchFor(2*w.capacity, widestTerm)})
+		most := w.mostRows() * (max(w.Span/radix, narrow) + slack)
+		if w.Span <= narrow {
+			most = w.capacity
+		}
+		w.partials = append(w.partials, [2]unsafe.Pointer{scratchFor(most, widestTerm), scratchFor(most, widestTerm)})
 	}
 	most := max(len(f.sources), len(f.Args))
 	w.views = slices.Grow(w.views[:0], 2*most)
@@ -172,15 +175,16 @@ func (l *levels) run(w *worker, to, from []view, count, n, length int, overrun b
 
 // passRuns makes the operands of a level's kernel, which starts at a column of each run.
 func (w *worker) passRuns(to, from []view, runs, length, column int) {
-	w.begin()
+	addresses, steps := w.addresses[:0], w.rowSteps[:0]
 	for _, v := range to {
-		w.pass(v.at(0, column), v.row)
+		addresses, steps = append(addresses, v.at(0, column)), append(steps, v.row)
 	}
 	for run := range runs {
 		for _, v := range from {
 			if run == 0 || v.column != 0 {
-				w.pass(v.at(0, run*length+column), v.row)
+				addresses, steps = append(addresses, v.at(0, run*length+column)), append(steps, v.row)
 			}
 		}
 	}
+	w.addresses, w.rowSteps = addresses, steps
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/halfulp/halfulp/internal/device"
 	"github.com/halfulp/halfulp/internal/grid"
 	"github.com/halfulp/halfulp/internal/ir"
+	"github.com/halfulp/halfulp/internal/rows"
 )
 
 // gridKernel runs a grid.Kernel with lane kernels, on one cache-sized block of the grid at a time.
@@ -53,8 +54,11 @@ func (d *Device) newGridKernel(source *grid.Kernel) *gridKernel {
 		cacheBytes     = 24 << 10 // most of a first-level cache
 		least, most    = 256, 4096
 		wholeRegisters = 64
+		// Long rows leave that cache anyway. Several at once share the cost of ending a fold.
+		leastRows, mostInRows = 64, 2 * rows.Tile
 	)
-	k.capacity = max(k.Span, min(max(cacheBytes/max(bytes, 1)&-wholeRegisters, least), most))
+	k.capacity = min(max(cacheBytes/max(bytes, 1)&-wholeRegisters, least), most)
+	k.capacity = max(k.capacity, min(leastRows*k.Span, mostInRows))
 	for i, s := range k.Steps {
 		if s.Kind != grid.RowMap {
 			k.cost += costOf(s.Program)

@@ -13,6 +13,12 @@ const (
 	rowAxis    = 1 // the one along which a block takes its rows
 )
 
+// Rows are packed if they have fewer columns than these.
+const (
+	short       = 64  // which repay a call
+	shortRagged = 512 // and a staged tail too
+)
+
 // layout is a launch, cut into blocks. Workers share it, and only read it.
 type layout struct {
 	rank          int // at least 2
@@ -97,11 +103,7 @@ func (l *layout) chooseRows(k *gridKernel) (transposed bool) {
 
 // cut chooses the shape of a block.
 func (l *layout) cut(k *gridKernel, transposed bool) {
-	const (
-		rowsPerLine = 16  // a transposed block is this high, to use whole cache lines
-		short       = 64  // columns that repay a call
-		shortRagged = 512 // and a staged tail too
-	)
+	const rowsPerLine = 16 // a transposed block is this high, to use whole cache lines
 	columns, rows := l.shape[columnAxis], l.shape[rowAxis]
 	l.width = min(columns, k.capacity)
 	if transposed && k.Span == 0 {

@@ -47,8 +47,6 @@ func moveWords[W word](dst, src view, height, width int) {
 		for row := range height {
 			copy(unsafe.Slice((*W)(dst.at(row, 0)), width), unsafe.Slice((*W)(src.at(row, 0)), width))
 		}
-	case dst.column == size && src.column == 0 && width >= leastRun:
-		spread[W](dst, src, height, width)
 	case height > width:
 		moveByRows[W](dst.transposed(), src.transposed(), width, height)
 	default:
@@ -106,18 +104,6 @@ func moveRow[W word](dst, src unsafe.Pointer, dstStep, srcStep, n int) {
 	}
 	for i := n &^ 3; i < n; i++ {
 		*(*W)(unsafe.Add(dst, i*dstStep)) = *(*W)(unsafe.Add(src, i*srcStep))
-	}
-}
-
-// spread fills each row of dst, which has eight elements or more, with one element of src.
-func spread[W word](dst, src view, height, width int) {
-	for row := range height {
-		w := *(*W)(src.at(row, 0))
-		run, to := [8]W{w, w, w, w, w, w, w, w}, unsafe.Slice((*W)(dst.at(row, 0)), width)
-		for rest := to; len(rest) > len(run); rest = rest[len(run):] {
-			*(*[8]W)(rest) = run
-		}
-		*(*[8]W)(to[width-len(run):]) = run
 	}
 }
 

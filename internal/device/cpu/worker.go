@@ -1,10 +1,12 @@
 package cpu
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/halfulp/halfulp/internal/dtype"
 	"github.com/halfulp/halfulp/internal/grid"
+	"github.com/halfulp/halfulp/internal/native"
 )
 
 // slack is the number of elements by which scratch memory may be overrun: the lanes of the widest vector.
@@ -45,14 +47,13 @@ func newWorker(k *gridKernel) *worker {
 	w.own.operands = make([]operand, len(k.ports))
 	// The odd cache lines keep the slots out of each other's sets.
 	room := func(elements, size int) int { return (elements+2*slack)*size&-cacheLine + 3*cacheLine }
-	mostRows := k.capacity / (k.Span/2 + 1)
 	sizes, total := make([]int, len(k.Slots)), 0
 	for i, s := range k.Slots {
 		switch {
-		case k.isScalar[i]:
+		case k.isScalar[i], !s.PerRow && !k.needsScratch(i):
 			sizes[i] = cacheLine
 		case s.PerRow:
-			sizes[i] = room(mostRows, k.size(i))
+			sizes[i] = room(k.mostRows(), k.size(i))
 		default:
 			sizes[i] = room(k.capacity, k.size(i))
 		}
@@ -64,6 +65,22 @@ func newWorker(k *gridKernel) *worker {
 	}
 	return w
 }
+
+// needsScratch reports whether the values of an element slot can ever be in scratch memory.
+func (k *gridKernel) needsScratch(slot int) bool {
+	if slices.Contains(k.ports, grid.Port{Slot: slot, Access: grid.Dense}) {
+		return k.Span <= shortRagged
+	}
+	for i, s := range k.Steps {
+		if slices.Contains(s.Results, slot) {
+			return !k.joinsFold(i)
+		}
+	}
+	return true
+}
+
+// mostRows bounds the height of a block.
+func (k *gridKernel) mostRows() int { return k.capacity / (k.Span/2 + 1) }
 
 // scratchFor returns room for some elements, which may be overrun.
 func scratchFor(elements, size int) unsafe.Pointer {
@@ -197,7 +214,9 @@ func (w *worker) spread(slot int) view {
 		s.along = scratchFor(w.capacity, size)
 	}
 	along := view{s.along, w.width * size, size}
-	move(along, s.view, w.height, w.width, size)
+	if !native.Spread(s.along, s.first, w.height, w.width, size) {
+		move(along, s.view, w.height, w.width, size)
+	}
 	return along
 }
 

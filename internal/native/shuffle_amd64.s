@@ -2,7 +2,7 @@
 
 #include "textflag.h"
 
-// Each function walks SI over the records, BX bytes apart, and DI along the runs, of
+// Each transposition walks SI over the records, BX bytes apart, and DI along the runs, of
 // which the last three start R8, R9 and R10 bytes after the first. CX counts records.
 #define SETUP \
 	MOVQ records+0(FP), SI     \
@@ -44,6 +44,26 @@
 	ADDQ $32, DI        \
 	SUBQ $count, CX     \
 	JG   loop           \
+	VZEROUPPER
+
+// SPREAD writes whole vectors, so a row's last one runs into the next row.
+#define SPREAD(broadcast, size) \
+	MOVQ dst+0(FP), DI      \
+	MOVQ src+8(FP), SI      \
+	MOVQ count+16(FP), CX   \
+	MOVQ rowBytes+24(FP), BX \
+row:                        \
+	broadcast (SI), Y0      \
+	XORL AX, AX             \
+vector:                     \
+	VMOVUPS Y0, (DI)(AX*1)  \
+	ADDQ $32, AX            \
+	CMPQ AX, BX             \
+	JL   vector             \
+	ADDQ $size, SI          \
+	ADDQ BX, DI             \
+	DECQ CX                 \
+	JG   row                \
 	VZEROUPPER
 
 TEXT ·unzip32(SB), NOSPLIT, $0-40
@@ -120,4 +140,12 @@ loop:
 	VMOVUPS    Y2, (SI)(BX*2)
 	VMOVUPS    Y3, (SI)(DX*1)
 	NEXT(4)
+	RET
+
+TEXT ·spread32(SB), NOSPLIT, $0-32
+	SPREAD(VBROADCASTSS, 4)
+	RET
+
+TEXT ·spread64(SB), NOSPLIT, $0-32
+	SPREAD(VBROADCASTSD, 8)
 	RET

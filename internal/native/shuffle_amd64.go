@@ -18,7 +18,27 @@ func unzip64(records unsafe.Pointer, step int, runs unsafe.Pointer, offsets *[3]
 //go:noescape
 func zip64(records unsafe.Pointer, step int, runs unsafe.Pointer, offsets *[3]int, n int)
 
-var canTranspose = HasAVX2()
+//go:noescape
+func spread32(dst, src unsafe.Pointer, count, rowBytes int)
+
+//go:noescape
+func spread64(dst, src unsafe.Pointer, count, rowBytes int)
+
+var canShuffle = HasAVX2()
+
+// Spread writes each of count elements width times over, with vectors, and reports
+// whether it could. It may write up to seven elements past the end.
+func Spread(dst, src unsafe.Pointer, count, width, size int) bool {
+	switch {
+	case !canShuffle || size < 4:
+		return false
+	case size == 4:
+		spread32(dst, src, count, width*size)
+	default:
+		spread64(dst, src, count, width*size)
+	}
+	return true
+}
 
 // Run moves as many of the first records as it can with vectors, and returns their number.
 func (t Transposition) Run() int {
@@ -31,7 +51,7 @@ func (t Transposition) Run() int {
 		}
 		n--
 	}
-	if !canTranspose || t.Size < 4 || n*t.Size < vector {
+	if !canShuffle || t.Size < 4 || n*t.Size < vector {
 		return 0
 	}
 	offsets := [3]int{t.RunStep, min(2, t.Fields-1) * t.RunStep, (t.Fields - 1) * t.RunStep}

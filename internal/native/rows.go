@@ -1,0 +1,77 @@
+package native
+
+import (
+	"runtime"
+	"unsafe"
+)
+
+// Lanes is the number of elements in a vector.
+func (k *Kernel) Lanes() int { return k.lanes }
+
+// RunRows computes n elements, a whole number of vectors, in each of count rows. Operands
+// are on the heap, and their rows are steps bytes apart. It may advance the addresses.
+// Like Run, it is not inlined.
+//
+//go:noinline
+func (k *Kernel) RunRows(addresses []unsafe.Pointer, steps []int, count, n int) {
+	var w *workspace
+	var scratch unsafe.Pointer
+	if k.scratch > stackScratch {
+		w = k.workspaces.Get().(*workspace)
+		scratch = unsafe.Pointer(&w.scratch[0])
+	}
+	if count > 2 && len(addresses) <= mostIndexed {
+		k.runByIndex(addresses, steps, count, n, scratch)
+	} else {
+		for row := range count {
+			if row > 0 {
+				Advance(addresses, steps)
+			}
+			enter(k.entry, &addresses[0], 0, n, scratch)
+		}
+	}
+	if w != nil {
+		k.workspaces.Put(w)
+	}
+	runtime.KeepAlive(k)
+}
+
+// mostIndexed is the most operands that runByIndex takes.
+const mostIndexed = 64
+
+// runByIndex moves from row to row by the index of the first element, so that only the
+// operands with a pitch of their own need new addresses. Those can lie outside their
+// memory, so the collector must not see them.
+func (k *Kernel) runByIndex(addresses []unsafe.Pointer, steps []int, count, n int, scratch unsafe.Pointer) {
+	last := len(addresses) - 1
+	for k.operands[last].Uniform {
+		last--
+	}
+	pitch := max(steps[last]/k.operands[last].Size, 0)
+	var bases, drifts [mostIndexed]uintptr
+	var drifting [mostIndexed]uint8
+	own := drifting[:0]
+	for i, o := range k.operands {
+		bases[i], drifts[i] = uintptr(addresses[i]), uintptr(steps[i])
+		if !o.Uniform {
+			drifts[i] -= uintptr(pitch * o.Size)
+		}
+		if drifts[i] != 0 {
+			own = append(own, uint8(i))
+		}
+	}
+	for lo := 0; count > 0; lo, count = lo+pitch, count-1 {
+		enter(k.entry, (*unsafe.Pointer)(unsafe.Pointer(&bases)), lo, lo+n, scratch)
+		for _, i := range own {
+			bases[i%mostIndexed] += drifts[i%mostIndexed]
+		}
+	}
+	runtime.KeepAlive(addresses)
+}
+
+// Advance moves each address by its step, in bytes.
+func Advance(addresses []unsafe.Pointer, steps []int) {
+	for i, step := range steps[:len(addresses)] {
+		addresses[i] = unsafe.Add(addresses[i], step)
+	}
+}
