@@ -55,27 +55,41 @@ func threeOrFour(class rows.Class) error {
 	return nil
 }
 
-// element returns the value that x has in column k.
-func (c rowCall) element(x ir.Value, k int) ir.Value {
-	bits := ir.Select(ir.Eq(c.Column(), k), ir.Bits(x), 0)
-	return ir.FromBits(c.Fold1(bits, bits.Const(0), ir.Or))
-}
+func (c rowCall) length(x ir.Value) ir.Value { return c.lengthOfPairs(single(x)) }
 
-func (c rowCall) dot(x, y ir.Value) ir.Value { return c.sum(ir.Mul(x, y)) }
-
-func (c rowCall) cross(x, y ir.Value) ir.Value {
-	z := x.Const(0)
-	for k := range 3 {
-		i, j := (k+1)%3, (k+2)%3
-		z = ir.Select(ir.Eq(c.Column(), k), ir.Sub(ir.Mul(c.element(x, i), c.element(y, j)), ir.Mul(c.element(x, j), c.element(y, i))), z)
+// distance may let a difference overflow: the result is no smaller.
+func (c rowCall) distance(x, y ir.Value) ir.Value {
+	if !c.compensated() {
+		return c.length(ir.Sub(x, y))
 	}
-	return z
+	// Unlike twoSum, this cannot overflow on the way. The sign does not matter.
+	long, short := byMagnitude(x, y)
+	return c.lengthOfPairs(fastTwoSum(long, ir.Neg(short)))
 }
 
-func (c rowCall) length(x ir.Value) ir.Value { return ir.Sqrt(c.dot(x, x)) }
+func byMagnitude(x, y ir.Value) (long, short ir.Value) {
+	swap := ir.Lt(ir.Abs(x), ir.Abs(y))
+	return ir.Select(swap, y, x), ir.Select(swap, x, y)
+}
 
-func (c rowCall) distance(x, y ir.Value) ir.Value { return c.length(ir.Sub(x, y)) }
+func (c rowCall) lengthOfPairs(p pair) ir.Value {
+	peak := c.peak(ir.Max(ir.Abs(p.hi), 0)) // passes over NaN
+	s := c.scaleFor(peak)
+	root := c.sumSquares(pair{s.apply(p.hi), s.apply(p.lo)}).sqrt()
+	if c.compensated() {
+		root.hi = root.roundedOrHi()
+	}
+	return ir.Select(ir.Eq(peak, inf), inf, s.undo(root.hi))
+}
 
 func (c rowCall) normalize(x ir.Value) ir.Value {
-	return ir.Mul(x, ir.Select(ir.Eq(c.length(x), 0), 1, ir.Div(1, c.length(x))))
+	u := c.scaleFor(c.peak(x)).apply(x)
+	squares := c.sumSquares(single(u))
+
+	infinite := ir.Eq(squares.hi, inf)
+	unit := ir.Select(ir.Eq(ir.Abs(x), inf), x.Const(1), 0)
+	squares = rarePair(infinite, single(c.sum(unit)), squares)
+	u = ir.Rare(infinite, flipSign(unit, signOf(x)), u)
+
+	return c.fraction(single(u), squares.orOne().inverseRoot())
 }

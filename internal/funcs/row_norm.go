@@ -22,17 +22,71 @@ func init() {
 }
 
 func (c rowCall) rmsNorm(x, weight, eps ir.Value) ir.Value {
-	y := ir.Mul(x, ir.Div(1, ir.Sqrt(ir.Add(c.mean(ir.Mul(x, x)), eps))))
-	if weight.Valid() {
-		y = ir.Mul(y, weight)
-	}
-	return y
+	s := c.scaleBeside(c.peak(x), eps)
+	return c.standardised(single(s.apply(x)), s.apply(s.apply(eps)), weight, ir.Value{})
 }
 
+// layerNorm takes away a rough mean, and then the mean of what is left. That is as precise
+// as the row is narrow, wherever it lies. The rough mean of a constant row is exact.
 func (c rowCall) layerNorm(x, weight, bias, eps ir.Value) ir.Value {
-	y := c.rmsNorm(ir.Sub(x, c.mean(x)), weight, eps)
-	if bias.Valid() {
-		y = ir.Add(y, bias)
+	least, greatest := c.Fold1(x, x.Const(inf), ir.Min), c.maximum(x)
+	s := c.scaleBeside(ir.Max(ir.Neg(least), greatest), eps)
+	rough := ir.Min(greatest, ir.Max(least, c.mean(x)))
+
+	d := twoSum(s.apply(x), ir.Neg(s.apply(rough)))
+	if !c.precise() {
+		d = single(d.hi)
 	}
-	return y
+	rest := c.perColumn(c.sumPairs(d))
+	if c.precise() {
+		d = d.add(rest.neg())
+		d = twoSum(d.hi, d.lo)
+	} else {
+		d = single(ir.Sub(ir.Sub(d.hi, rest.hi), rest.lo))
+	}
+	return c.standardised(d, s.apply(s.apply(eps)), weight, bias)
+}
+
+// scaleBeside is scaleFor a row whose mean square will be added to eps.
+func (c rowCall) scaleBeside(peak, eps ir.Value) rowScale {
+	return c.scaleFor(ir.Max(ir.Sqrt(eps), peak))
+}
+
+func (c rowCall) perColumn(total pair) pair { return total.div(single(c.Length(total.hi.Type()))) }
+
+// standardised returns weight · d / √(mean(d²) + eps) + bias, for a normalised d.
+func (c rowCall) standardised(d pair, eps, weight, bias ir.Value) ir.Value {
+	squares := c.sumSquares(d)
+	if !c.precise() {
+		variance := ir.Add(ir.Div(squares.hi, c.Length(eps.Type())), eps)
+		r := single(variance).orOne().inverseRoot().hi
+		return affine(ir.Mul(d.hi, ir.Select(isFinite(variance), r, nan)), weight, bias)
+	}
+	variance := c.perColumn(squares).plus(eps)
+	r := variance.orOne().inverseRoot()
+	r.hi = ir.Select(isFinite(variance.hi), r.hi, nan)
+	y := r.times(d.hi)
+	if !isZeroConstant(d.lo) {
+		y.lo = ir.FMA(d.lo, r.hi, y.lo)
+	}
+	if weight.Valid() {
+		y = y.times(weight)
+	}
+	if bias.Valid() {
+		return y.plus(bias).roundedOrHi()
+	}
+	// This is roundedOrHi in fewer steps, where nothing has cancelled.
+	return ir.Select(ir.Lt(ir.Abs(y.lo), ir.Abs(y.hi)), y.rounded(), y.hi)
+}
+
+func affine(x, weight, bias ir.Value) ir.Value {
+	switch {
+	case weight.Valid() && bias.Valid():
+		return ir.FMA(x, weight, bias)
+	case weight.Valid():
+		return ir.Mul(x, weight)
+	case bias.Valid():
+		return ir.Add(x, bias)
+	}
+	return x
 }
