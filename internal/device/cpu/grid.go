@@ -17,7 +17,8 @@ type gridKernel struct {
 	ports    []grid.Port // the outputs, and then the inputs
 	isScalar []bool      // by slot
 	steps    []step
-	capacity int // the most elements in a block
+	cached   int // the elements in a block, unless it is transposed
+	capacity int // the most in any block
 	cost     int // of an element, as costOf counts
 	workers  sync.Pool
 }
@@ -56,9 +57,15 @@ func (d *Device) newGridKernel(source *grid.Kernel) *gridKernel {
 		wholeRegisters = 64
 		// Long rows leave that cache anyway. Several at once share the cost of ending a fold.
 		leastRows, mostInRows = 64, 2 * rows.Tile
+		// A transposed block needs long runs both ways, and settles for the second level.
+		transposedGrowth = 8
 	)
-	k.capacity = min(max(cacheBytes/max(bytes, 1)&-wholeRegisters, least), most)
-	k.capacity = max(k.capacity, min(leastRows*k.Span, mostInRows))
+	k.cached = min(max(cacheBytes/max(bytes, 1)&-wholeRegisters, least), most)
+	k.cached = max(k.cached, min(leastRows*k.Span, mostInRows))
+	k.capacity = k.cached
+	if k.Span == 0 && k.Rank > 1 && slices.ContainsFunc(k.ports, func(p grid.Port) bool { return p.Access == grid.Strided }) {
+		k.capacity *= transposedGrowth
+	}
 	for i, s := range k.Steps {
 		if s.Kind != grid.RowMap {
 			k.cost += costOf(s.Program)

@@ -85,7 +85,7 @@ func (l *layout) chooseRows(k *gridKernel) (transposed bool) {
 	best := rowAxis
 	for axis := rowAxis; axis < l.rank && !transposed; axis++ {
 		for i, port := range k.ports {
-			transposed = transposed || port.Access == grid.Strided && l.shape[axis] > 1 && max(l.operands[i].strides[axis], -l.operands[i].strides[axis]) == 1
+			transposed = transposed || port.Access == grid.Strided && l.shape[axis] > 1 && magnitude(l.operands[i].strides[axis]) == 1
 		}
 		if transposed || l.shape[best] < fewRows && l.shape[axis] > l.shape[best] {
 			best = axis
@@ -103,13 +103,14 @@ func (l *layout) chooseRows(k *gridKernel) (transposed bool) {
 
 // cut chooses the shape of a block.
 func (l *layout) cut(k *gridKernel, transposed bool) {
-	const rowsPerLine = 16 // a transposed block is this high, to use whole cache lines
-	columns, rows := l.shape[columnAxis], l.shape[rowAxis]
-	l.width = min(columns, k.capacity)
-	if transposed && k.Span == 0 {
-		l.width = min(columns, k.capacity/min(rows, rowsPerLine)&-slack)
+	const tall = 64 // rows of a transposed block, so that it takes several cache lines from each page
+	columns, rows, elements := l.shape[columnAxis], l.shape[rowAxis], k.cached
+	l.width = min(columns, elements)
+	if transposed && k.Span == 0 && columns >= short {
+		elements = min(k.capacity, elements*rows)
+		l.width = min(columns, elements/min(rows, tall)&-slack)
 	}
-	if l.height = k.capacity / l.width; l.height > slack {
+	if l.height = elements / l.width; l.height > slack {
 		l.height &= -slack
 	}
 	l.height = min(l.height, rows)

@@ -42,17 +42,25 @@ func move(dst, src view, height, width, size int) {
 func moveWords[W word](dst, src view, height, width int) {
 	size := int(unsafe.Sizeof(W(0)))
 	const leastRun = 8 // shorter ones do not repay a loop or a call of their own
-	switch {
-	case dst.column == size && src.column == size && width >= leastRun:
-		for row := range height {
-			copy(unsafe.Slice((*W)(dst.at(row, 0)), width), unsafe.Slice((*W)(src.at(row, 0)), width))
-		}
-	case height > width:
-		moveByRows[W](dst.transposed(), src.transposed(), width, height)
-	default:
+	// The inner loop takes the longer axis or, if both are long, the one with shorter steps.
+	turn := height > width
+	if min(height, width) > 2*leastRun {
+		turn = magnitude(dst.row)+magnitude(src.row) < magnitude(dst.column)+magnitude(src.column)
+	}
+	isDense := func() bool { return dst.column == size && src.column == size && width >= leastRun }
+	if turn && !isDense() {
+		dst, src, height, width = dst.transposed(), src.transposed(), width, height
+	}
+	if !isDense() {
 		moveByRows[W](dst, src, height, width)
+		return
+	}
+	for row := range height {
+		copy(unsafe.Slice((*W)(dst.at(row, 0)), width), unsafe.Slice((*W)(src.at(row, 0)), width))
 	}
 }
+
+func magnitude(n int) int { return max(n, -n) }
 
 // moveByRows takes up to four rows at once, so that a transposed side is read or written in runs.
 func moveByRows[W word](dst, src view, height, width int) {
