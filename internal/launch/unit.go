@@ -130,10 +130,10 @@ func (u *unit) rest() *unit {
 	})
 }
 
-// isRest reports whether a pass's terms are just its parameters, in order.
+// isRest reports whether a pass's terms are just its Element parameters, in order.
 func (u *unit) isRest() bool {
 	for i, term := range u.Folds[0].Terms {
-		if n := &u.Lanes.Nodes[u.Lanes.Results[term]]; n.Op != ir.OpParam || n.Imm != uint64(i) {
+		if n := &u.Lanes.Nodes[u.Lanes.Results[term]]; n.Op != ir.OpParam || n.Imm != uint64(i) || u.Roles[i] != rows.Element {
 			return false
 		}
 	}
