@@ -43,7 +43,7 @@ func testFusion[T Float](t *testing.T) {
 		Div(b, b, c)
 		Add(a, a, b)
 		if fmt.Sprint(fused) != fmt.Sprint(a) {
-			t.Errorf("%v: fused results differ from stepwise ones", tier.tier)
+			t.Errorf("%+v: fused results differ from stepwise ones", tier)
 		}
 	}
 }

@@ -1,38 +1,34 @@
 package halfulp
 
-import "github.com/halfulp/halfulp/internal/funcs"
+import (
+	"github.com/halfulp/halfulp/internal/funcs"
+	"github.com/halfulp/halfulp/internal/option"
+)
 
 // Option changes how a call is carried out. Of several tiers, the last counts.
 // The zero Option changes nothing.
-type Option struct {
-	tier    funcs.Tier
-	hasTier bool
-	serial  bool
-}
+type Option option.Option
 
 var (
 	// Fast is within 4 ULP, or 1 ULP in the 16-bit types. Its bits may differ between devices.
-	Fast = Option{tier: funcs.Fast, hasTier: true}
+	Fast = Option(option.Tier(funcs.Fast))
 
 	// Default is under 1 ULP, or within 0.51 ULP in the 16-bit types, with the same bits
 	// on every device.
-	Default = Option{tier: funcs.Default, hasTier: true}
+	Default = Option(option.Tier(funcs.Default))
 
 	// High is correctly rounded, or in float64 within 0.51 ULP, with the same bits on
 	// every device. Each function's comment notes where it promises more or less.
-	High = Option{tier: funcs.High, hasTier: true}
+	High = Option(option.Tier(funcs.High))
 
 	// Serial keeps a call on the calling goroutine, however long its slices.
-	Serial = Option{serial: true}
+	Serial = Option(option.Serial())
 )
 
 func combine(options []Option) (tier funcs.Tier, serial bool) {
 	tier = funcs.Default
 	for _, o := range options {
-		if o.hasTier {
-			tier = o.tier
-		}
-		serial = serial || o.serial
+		tier, serial = option.Option(o).Apply(tier, serial)
 	}
 	return tier, serial
 }

@@ -1,0 +1,83 @@
+package array
+
+import (
+	"go/token"
+
+	"github.com/halfulp/halfulp/internal/funcs"
+	"github.com/halfulp/halfulp/internal/graph"
+)
+
+// Add returns a + b. Integers wrap around, here and in Sub, Mul and Neg.
+// Arithmetic on bool is an error.
+func (a Array[T]) Add(b Array[T]) Array[T] { return operator[T]("Add", token.ADD, a, b) }
+
+// Sub returns a - b.
+func (a Array[T]) Sub(b Array[T]) Array[T] { return operator[T]("Sub", token.SUB, a, b) }
+
+// Mul returns a * b.
+func (a Array[T]) Mul(b Array[T]) Array[T] { return operator[T]("Mul", token.MUL, a, b) }
+
+// Div returns a / b. Integers are truncated toward zero, and division by zero gives 0.
+func (a Array[T]) Div(b Array[T]) Array[T] { return operator[T]("Div", token.QUO, a, b) }
+
+// Neg returns -a.
+func (a Array[T]) Neg() Array[T] { return wrap[T](graph.Negate(a.value)) }
+
+// Eq returns a == b. As in Go, a NaN is neither equal to, less than nor greater than anything.
+func (a Array[T]) Eq(b Array[T]) Array[bool] { return operator[bool]("Eq", token.EQL, a, b) }
+
+// Ne returns a != b, which for bool is exclusive or.
+func (a Array[T]) Ne(b Array[T]) Array[bool] { return operator[bool]("Ne", token.NEQ, a, b) }
+
+// Lt returns a < b. Ordering bool is an error.
+func (a Array[T]) Lt(b Array[T]) Array[bool] { return operator[bool]("Lt", token.LSS, a, b) }
+
+// Le returns a <= b.
+func (a Array[T]) Le(b Array[T]) Array[bool] { return operator[bool]("Le", token.LEQ, a, b) }
+
+// Gt returns a > b.
+func (a Array[T]) Gt(b Array[T]) Array[bool] { return operator[bool]("Gt", token.GTR, a, b) }
+
+// Ge returns a >= b.
+func (a Array[T]) Ge(b Array[T]) Array[bool] { return operator[bool]("Ge", token.GEQ, a, b) }
+
+// And returns x && y.
+func And(x, y Array[bool]) Array[bool] { return operator[bool]("And", token.LAND, x, y) }
+
+// Or returns x || y.
+func Or(x, y Array[bool]) Array[bool] { return operator[bool]("Or", token.LOR, x, y) }
+
+// Not returns !x.
+func Not(x Array[bool]) Array[bool] { return wrap[bool](graph.Not(x.value)) }
+
+// Where returns the element of x where the condition holds, and that of y elsewhere.
+func Where[T Element](condition Array[bool], x, y Array[T]) Array[T] {
+	return wrap[T](graph.Where(condition.value, x.value, y.value))
+}
+
+// Cast converts x to the type To. A float result is rounded once, to nearest with ties to
+// even. A float becomes an integer by truncating and saturating, with NaN as 0, and an
+// int64 becomes an int32 by losing its high bits. True is 1, and all but zero is true.
+func Cast[To, From Element](x Array[From]) Array[To] {
+	return wrap[To](graph.Cast(x.value, typeOf[To]()))
+}
+
+// IntPow returns x to the power n, by exact integer arithmetic that wraps around.
+// A negative power is truncated toward zero, and that of 0 is 0.
+func IntPow[T int32 | int64](x, n Array[T]) Array[T] {
+	return wrap[T](graph.IntegerPow(x.value, n.value))
+}
+
+func operator[R, T Element](name string, op token.Token, x, y Array[T]) Array[R] {
+	return wrap[R](graph.Operator(name, op, x.value, y.value))
+}
+
+// call returns one result of a function of the table.
+func call[R Element](name string, result int, options []Option, args ...*graph.Value) Array[R] {
+	f, _ := funcs.Lookup(name) // the generator took the name from the table
+	tier, err := tierOf(options)
+	if err != nil {
+		return wrap[R](graph.Failed(f.GoName, err))
+	}
+	return wrap[R](graph.Function(f, result, tier, args...))
+}
