@@ -137,7 +137,7 @@ func (f *fold) run(w *worker) {
 	}
 	to = to[:0]
 	for _, slot := range f.Results {
-		to = append(to, w.slots[slot].view.transposed())
+		to = append(to, w.slots[slot].transposed())
 	}
 	f.later.run(w, to, from, 1, n*w.height, w.height, true)
 }

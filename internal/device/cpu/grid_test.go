@@ -45,8 +45,16 @@ var gridSamples = append(slices.Clone(launchtest.Samples), launchtest.Sample{
 	Name: "centred", Build: func(b *rows.Builder) []ir.Value { return centred(b, dtype.F32) },
 })
 
+// gridISAs has only the best in a short run, which is what an emulator has time for.
+func gridISAs() []string {
+	if testing.Short() {
+		return ISAs()[:1]
+	}
+	return ISAs()
+}
+
 func TestGridsFollowTheDefinition(t *testing.T) {
-	for i, isa := range ISAs() {
+	for i, isa := range gridISAs() {
 		t.Run(isa, func(t *testing.T) {
 			samples, cases := gridSamples, launchtest.Few
 			if i == 0 && !testing.Short() {
@@ -59,6 +67,9 @@ func TestGridsFollowTheDefinition(t *testing.T) {
 
 // The portable kernels count as costly, so small grids are enough to be shared.
 func TestGridsOnAnyNumberOfThreads(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the grids must be large to be shared")
+	}
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	for threads, cases := range map[int][]launchtest.Case{
 		1: {{Shape: []int{3, 70, 150}, Layout: launchtest.Scattered}},
@@ -127,7 +138,10 @@ func TestGridsTouchNothingOutsideTheirBuffers(t *testing.T) {
 	for n := range 34 {
 		widths = append(widths, n+1)
 	}
-	for _, isa := range ISAs() {
+	if testing.Short() {
+		widths = []int{3, 5, 11, 17, 100}
+	}
+	for _, isa := range gridISAs() {
 		for _, typ := range []dtype.Type{dtype.F32, dtype.F64} {
 			t.Run(fmt.Sprint(isa, " ", typ), func(t *testing.T) {
 				runner, routines := &launch.Runner{Engine: mustOpen(t, isa)}, map[rows.Class]*launch.Routine{}
@@ -148,6 +162,9 @@ func TestGridsTouchNothingOutsideTheirBuffers(t *testing.T) {
 }
 
 func TestLargeGridsFromSeveralGoroutines(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the grids must be large to be shared")
+	}
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4))
 	runner := &launch.Runner{Engine: mustOpen(t, "")}
 	var callers sync.WaitGroup
