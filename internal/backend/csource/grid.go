@@ -166,5 +166,5 @@ func (b *gridBody) apply(step int, args, places []string) {
 	b.line("%s", b.assign(b.Steps[step].Program, b.stepName(step), slices.Clip(args), places, ""))
 }
 
-func (b *gridBody) u64() string { return b.Dialect.held(dtype.I64) }
+func (b *gridBody) u64() string { return b.held(dtype.I64) }
 func (b *gridBody) i64() string { return b.stored(dtype.I64) }

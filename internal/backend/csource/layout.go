@@ -3,7 +3,9 @@ package csource
 import (
 	"math/bits"
 
+	"github.com/halfulp/halfulp/internal/dtype"
 	"github.com/halfulp/halfulp/internal/grid"
+	"github.com/halfulp/halfulp/internal/ir"
 )
 
 const (
@@ -79,7 +81,7 @@ func LayOut(d Dialect, name string, k *grid.Kernel, l Limits) *Grid {
 	private := 0
 	for slot, s := range k.Slots {
 		if g.isArray(slot) {
-			private += arrayBytes(s.Type.Size(), g.held())
+			private += arrayBytes(s.Type.Size(), g.columnsHeld())
 		}
 	}
 	for _, step := range k.Steps {
@@ -87,7 +89,7 @@ func LayOut(d Dialect, name string, k *grid.Kernel, l Limits) *Grid {
 			continue
 		}
 		for _, slot := range step.Args {
-			private += arrayBytes(k.Slots[slot].Type.Size(), g.held()/2)
+			private += arrayBytes(k.Slots[slot].Type.Size(), g.columnsHeld()/2)
 		}
 		if g.width > 1 {
 			g.exchanged = max(g.exchanged, min(len(step.Args), l.LocalBytes/wordBytes/g.Threads))
@@ -128,8 +130,36 @@ func (g *Grid) Groups(shape []int) int {
 	return min((items+g.Threads-1)/g.Threads, g.mostGroups)
 }
 
-// held is the number of columns that a work-item holds.
-func (g *Grid) held() int { return g.Span / g.width }
+// Turns bounds those that all loops together make, for one item of a work-item's work.
+func (g *Grid) Turns(o Options) int {
+	const ofFMA, ofEstimate = 8, 40 // see emulations
+	turns := 1
+	for _, step := range g.Steps {
+		each := 2 // the call's own loop, and one around that
+		for _, n := range step.Program.Nodes {
+			switch {
+			case n.Type != dtype.F32 || !o.emulates(n.Op):
+			case n.Op == ir.OpFMA:
+				each += ofFMA
+			default:
+				each += ofEstimate
+			}
+		}
+		switch {
+		case g.Span == 0:
+			each *= g.run
+		case step.Kind == grid.ElementMap:
+			each *= g.columnsHeld()
+		case step.Kind == grid.Fold:
+			each *= g.columnsHeld() + bits.Len(uint(g.width))
+		}
+		turns += each
+	}
+	return turns
+}
+
+// columnsHeld is the number of columns that a work-item holds.
+func (g *Grid) columnsHeld() int { return g.Span / g.width }
 
 // isArray reports whether a work-item keeps a slot's columns. Those of operands stay in memory.
 func (g *Grid) isArray(slot int) bool {

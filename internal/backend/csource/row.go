@@ -21,7 +21,7 @@ func (b *gridBody) row() {
 				b.line("%s %s;", b.stored(t), name)
 				b.values[slot] = name
 			case b.isArray(slot):
-				b.array(t, name, b.Grid.held())
+				b.array(t, name, b.columnsHeld())
 				b.values[slot] = name + "[k]"
 			}
 		}
@@ -64,7 +64,7 @@ func (b *gridBody) elementMap(i int) {
 	if b.Threads == 1 {
 		b.line("for (int k = 0; k < n; k++) {\nconst int c = k;\n{")
 	} else { // a constant count lets the arrays be registers
-		b.line("for (int k = 0; k < %d; k++) {\nconst int c = lane + k * %d;\nif (%sc < n) {", b.Grid.held(), b.width, live)
+		b.line("for (int k = 0; k < %d; k++) {\nconst int c = lane + k * %d;\nif (%sc < n) {", b.columnsHeld(), b.width, live)
 	}
 	b.apply(i, b.pick(step.Args), b.pick(step.Results))
 	b.line("}\n}")
@@ -72,7 +72,7 @@ func (b *gridBody) elementMap(i int) {
 
 // fold halves a work-item's own columns down to one, and then those of the row's work-items.
 func (b *gridBody) fold(i int) {
-	step, half := b.Steps[i], b.Grid.held()/2
+	step, half := b.Steps[i], b.columnsHeld()/2
 	terms, totals := b.pick(step.Args), b.pick(step.Results)
 	each := func(format string) []string { return numbered(format, len(terms)) }
 	b.line("{")

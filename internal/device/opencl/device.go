@@ -24,6 +24,7 @@ type Device struct {
 	identity
 	cl             api
 	name, hardware string
+	isLLVMpipe     bool
 	hasF64         bool
 	buildOptions   string
 	limits         csource.Limits
@@ -77,6 +78,7 @@ func (d *Device) identify() error {
 	claims, err5 := d.cl.number(getDeviceInfo, d.device, deviceSingleFPConfig)
 	d.hardware = fmt.Sprintf("%s, through %s %s", model, platform, version)
 	d.hasF64 = slices.Contains(strings.Fields(extensions), "cl_khr_fp64")
+	d.isLLVMpipe = strings.HasPrefix(model, "llvmpipe")
 	d.buildOptions = "-w" // some compilers count their warnings on standard error
 	if claims&correctlyRoundedDivideSqrt != 0 {
 		d.buildOptions += " -cl-fp32-correctly-rounded-divide-sqrt"
@@ -90,6 +92,9 @@ func (d *Device) findLimits() error {
 	localBytes, err3 := d.cl.number(getDeviceInfo, d.device, deviceLocalMemory)
 	paramBytes, err4 := d.cl.number(getDeviceInfo, d.device, deviceParameterSize)
 	d.limits = csource.DeviceLimits(kind&cpuType != 0, int(threads), int(localBytes), int(paramBytes))
+	if d.isLLVMpipe {
+		d.limits = llvmpipeLimits(int(threads), int(localBytes), int(paramBytes))
+	}
 	return errors.Join(err1, err2, err3, err4)
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/halfulp/halfulp/internal/backend/csource"
 	"github.com/halfulp/halfulp/internal/device"
+	"github.com/halfulp/halfulp/internal/device/gpu/gputest"
 	"github.com/halfulp/halfulp/internal/dtype"
 	"github.com/halfulp/halfulp/internal/grid"
 	"github.com/halfulp/halfulp/internal/ir"
@@ -27,7 +28,21 @@ func TestGridsAgree(t *testing.T) {
 	if *everyLayout {
 		cases = launchtest.Many()
 	}
-	onEachDevice(t, func(t *testing.T, d *Device) { launchtest.Agree(t, d, launchtest.Samples, cases) })
+	onEachDevice(t, func(t *testing.T, d *Device) { launchtest.Agree(t, d, accepted(t, d, launchtest.Samples), cases) })
+}
+
+// accepted leaves out, as skipped tests, the samples that the device refuses.
+func accepted(t *testing.T, d *Device, samples []launchtest.Sample) []launchtest.Sample {
+	return slices.DeleteFunc(slices.Clone(samples), func(s launchtest.Sample) bool {
+		kernels := gputest.GridKernels(t, []launchtest.Sample{s}, 24)
+		refusal := d.findings.ScreenGrids(kernels)
+		if refusal != nil {
+			_, err := d.CompileGrids(kernels)
+			wantError(t, err, refusal.Error())
+			t.Run(s.Name, func(t *testing.T) { t.Skip(refusal) })
+		}
+		return refusal != nil
+	})
 }
 
 func limit(t *testing.T, d *Device, limits csource.Limits) {
@@ -47,7 +62,7 @@ func TestGridsAgreeInAGPUsLayout(t *testing.T) {
 		} else {
 			samples = []launchtest.Sample{samples[0], samples[3]}
 		}
-		launchtest.Agree(t, d, samples, cases)
+		launchtest.Agree(t, d, accepted(t, d, samples), cases)
 		launchtest.Agree(t, d, []launchtest.Sample{launchtest.WideTuple}, cases[:1])
 	})
 }

@@ -43,6 +43,9 @@ func (d *Device) buildGrids(kernels []*grid.Kernel, limits csource.Limits) ([]de
 	for i, k := range kernels {
 		names[i] = fmt.Sprint("halfulp_g", i)
 		grids[i] = csource.LayOut(csource.OpenCL, names[i], k, limits)
+		if err := d.screenLoops(grids[i]); err != nil {
+			return nil, err
+		}
 	}
 	text, err := csource.GridModule(csource.OpenCL, d.findings.Workarounds, grids...)
 	if err != nil {

@@ -1,0 +1,30 @@
+package opencl
+
+import (
+	"testing"
+
+	"github.com/halfulp/halfulp/internal/backend/csource"
+	"github.com/halfulp/halfulp/internal/device/gpu/gputest"
+	"github.com/halfulp/halfulp/internal/device/probe"
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/ir"
+	"github.com/halfulp/halfulp/internal/launch/launchtest"
+	"github.com/halfulp/halfulp/internal/rows"
+)
+
+func TestLLVMpipeRefusesLongLoops(t *testing.T) {
+	chain := launchtest.Sample{Name: "chain", Build: func(b *rows.Builder) []ir.Value {
+		x := b.Input(dtype.F32, rows.Element)
+		for range 400 {
+			x = ir.FMA(x, x, 0.1)
+		}
+		return []ir.Value{b.Row().Fold1(x, x.Const(0), ir.Add[ir.Value, ir.Value])}
+	}}
+	d := &Device{isLLVMpipe: true, findings: &probe.Findings{Workarounds: csource.Options{EmulateFMA32: true}}}
+	screen := func(columns int) error {
+		k := gputest.GridKernels(t, []launchtest.Sample{chain}, columns)[0]
+		return d.screenLoops(csource.LayOut(csource.OpenCL, "halfulp_chain", k, llvmpipeLimits(1024, 32<<10, 1024)))
+	}
+	must(t, screen(1000))
+	wantError(t, screen(rows.Tile), "llvmpipe cuts loops short")
+}
