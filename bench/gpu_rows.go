@@ -14,6 +14,7 @@ import (
 	"github.com/halfulp/halfulp/internal/dtype"
 	"github.com/halfulp/halfulp/internal/funcs"
 	"github.com/halfulp/halfulp/internal/grid"
+	"github.com/halfulp/halfulp/internal/ir"
 	"github.com/halfulp/halfulp/internal/launch"
 	"github.com/halfulp/halfulp/internal/launch/launchtest"
 	"github.com/halfulp/halfulp/internal/rows"
@@ -45,7 +46,20 @@ func (b *gpuRowBenchmark) cases() []rowCase {
 	return append(cases,
 		rowCase{"sum-columns", "sum", []int{n, count}, []int{1, n}},
 		rowCase{"sum-all", "sum", []int{1, b.elements}, []int{0, 1}},
-		rowCase{"normalize-3", "normalize", []int{b.elements / 3, 3}, []int{3, 1}})
+		rowCase{"normalize-3", "normalize", []int{b.elements / 3, 3}, []int{3, 1}},
+		rowCase{"add-row", "", []int{count, n}, []int{n, 1}},
+		rowCase{"add-row-3", "", []int{b.elements / 3, 3}, []int{3, 1}},
+		rowCase{"add-row-transposed", "", []int{count, n}, []int{1, count}})
+}
+
+// program returns the case's function, which without a name adds one row to every row.
+func (c rowCase) program(t dtype.Type) (*funcs.RowFunc, *rows.Program) {
+	b := rows.NewBuilder(rows.ClassOf(c.shape[1]))
+	if f, ok := funcs.LookupRow(c.function); ok {
+		return f, b.Finish(launchtest.Function(f, t).Build(b)...)
+	}
+	sum := ir.Add(funcs.Widen(b.Input(t, rows.Element)), funcs.Widen(b.Input(t, rows.Element)))
+	return &funcs.RowFunc{Args: []funcs.RowArg{{Kind: funcs.RowData}, {Kind: funcs.RowParameter}}}, b.Finish(funcs.Cast(sum, t))
 }
 
 func (b *gpuRowBenchmark) run(out io.Writer, names []string) (err error) {
@@ -87,7 +101,7 @@ func (b *gpuRowBenchmark) run(out io.Writer, names []string) (err error) {
 
 func (b *gpuRowBenchmark) runType(report *strings.Builder, cases []rowCase, tunings []ptx.Options, t dtype.Type) (err error) {
 	pattern := (&function{args: []domain{between(-4, 4)}}).inputs(t, min(patternLen+1, b.elements))[0]
-	for i, n := range [...]int{b.elements, b.elements, b.columns} {
+	for i, n := range [...]int{b.elements, b.elements, max(b.columns, 3)} {
 		if b.arrays[i], err = b.gpu.Allocate(n * t.Size()); err != nil {
 			return err
 		}
@@ -141,9 +155,7 @@ func (c rowCase) operands(f *funcs.RowFunc, t dtype.Type, arrays [3]grid.Buffer,
 
 // timeCase returns a share of a copy's bytes per second, and the copy's seconds.
 func (b *gpuRowBenchmark) timeCase(c rowCase, t dtype.Type, o ptx.Options) (share, copying float64, err error) {
-	f, _ := funcs.LookupRow(c.function)
-	builder := rows.NewBuilder(rows.ClassOf(c.shape[1]))
-	p := builder.Finish(launchtest.Function(f, t).Build(builder)...)
+	f, p := c.program(t)
 	temporaries := &shelf{gpu: b.gpu, idle: map[int][]grid.Buffer{}}
 	routine := (&launch.Runner{Engine: cuda.Tuned{Device: b.gpu, Options: o}, Temporaries: temporaries}).Prepare(p)
 	reference := (&launch.Runner{Engine: b.host}).Prepare(p)

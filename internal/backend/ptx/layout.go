@@ -87,7 +87,7 @@ func newLayout(k *grid.Kernel, o Options) *Layout {
 // rowElements is how much of a row a thread holds. More elements share the cost of a
 // fold's exchanges and of the steps for rows, until registers run short or code grows long.
 func rowElements(width, widest, inputBytes, operations int) int {
-	const mostInputBytes, mostOperations = 256, 4096
+	const mostInputBytes, mostOperations = 512, 8192
 	elements := 32
 	if width == 1 || widest == 8 {
 		elements = 16
