@@ -97,7 +97,7 @@ func (g *gridKernel) text() string {
 	g.emit("ret")
 	g.declareAreas()
 
-	params := make([]string, g.Words()+1+2*max(g.layout.unitAxes()-1, 0))
+	params := make([]string, g.layout.words())
 	for i := range params {
 		params[i] = fmt.Sprint("word", i)
 	}

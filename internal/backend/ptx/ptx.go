@@ -16,8 +16,12 @@ const Entry = "halfulp_map"
 // MinSM is the oldest compute capability supported, as major*10 + minor.
 const MinSM = 75
 
-// maxOperands is what fits, beside the length, in the 4 KiB of a kernel's parameters.
-const maxOperands = 4096/8 - 1
+const (
+	// maxWords is what fits in the 4 KiB of a kernel's parameters.
+	maxWords = 4096 / 8
+	// maxOperands is what fits beside the length.
+	maxOperands = maxWords - 1
+)
 
 // Options choose the target and the shape of a launch. Zero fields take defaults.
 type Options struct {

@@ -45,22 +45,43 @@ func (g *gridKernel) isBelow(x, limit register) register {
 	return g.once(dtype.Bool, "setp.lt"+unsigned(g.index), x, limit)
 }
 
-// unit finds the coordinates of a unit of this block, or those of the last if there is no such unit.
+// unit finds the coordinates of a unit of this block, or those of a real one if there is no such unit.
 func (g *gridKernel) unit(inBlock register) (point []register, isReal register) {
 	block := g.resize(g.once(dtype.I32, "mov.u32", "%ctaid.x"), dtype.I32, g.index)
 	number := g.reckon("mad.lo", block, g.layout.blockUnits(), g.resize(inBlock, dtype.I32, g.index))
-	units := g.number(g.Words())
-	rest := g.reckon("min", number, g.reckon("sub", units, 1))
-	point = make([]register, g.layout.unitAxes())
+	number, isReal = g.clamp(number, g.number(g.Words()))
+	if g.layout.bandRows == 0 {
+		return g.coordinates(number), isReal
+	}
+	shift, rows := g.shift(g.layout.words()-2), g.number(g.layout.words()-1)
+	column := g.reckon("shr", number, shift)
+	point = g.coordinates(column)
+	// The row is the band's first, plus what the shift dropped from the number.
+	row := g.reckon("add", number, g.once(g.index, "shl"+untyped(g.index), g.reckon("sub", point[g.Rank-2], column), shift))
+	row, isRow := g.clamp(row, rows)
+	point[g.Rank-2] = row
+	return point, g.both(isReal, isRow)
+}
+
+func (g *gridKernel) clamp(x, limit register) (clamped, wasBelow register) {
+	return g.reckon("min", x, g.reckon("sub", limit, 1)), g.isBelow(x, limit)
+}
+
+// shift reads a parameter as a count of bits.
+func (g *gridKernel) shift(i int) register { return g.resize(g.word(i), dtype.I64, dtype.I32) }
+
+// coordinates divides a number by the extents.
+func (g *gridKernel) coordinates(rest register) []register {
+	point := make([]register, g.layout.unitAxes())
 	for axis := len(point) - 1; axis > 0; axis-- {
-		multiplier, shift := g.number(g.Words()+2*axis-1), g.resize(g.word(g.Words()+2*axis), dtype.I64, dtype.I32)
+		multiplier, shift := g.number(g.Words()+2*axis-1), g.shift(g.Words()+2*axis)
 		quotient := g.reckon("shr", g.reckon("mul.hi", g.reckon("add", rest, rest), multiplier), shift)
 		point[axis], rest = g.reckon("sub", rest, g.reckon("mul.lo", quotient, g.number(axis))), quotient
 	}
 	if len(point) > 0 {
 		point[0] = rest
 	}
-	return point, g.isBelow(number, units)
+	return point
 }
 
 func (g *gridKernel) dealVectors(thread register) {

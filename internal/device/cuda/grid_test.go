@@ -39,6 +39,36 @@ func TestOptionsChangeNoBits(t *testing.T) {
 	}
 }
 
+func TestTransposedInputsAreReadInBands(t *testing.T) {
+	var cases []launchtest.Case
+	for _, shape := range [][]int{{131, 64}, {3, 67, 40}, {2, 3, 9, 16}, {75, 33}} {
+		cases = append(cases, launchtest.Case{Shape: shape, Layout: launchtest.Transposed}, launchtest.Case{Shape: shape, Layout: launchtest.Scattered})
+	}
+	d := open(t)
+	launchtest.Agree(t, d, launchtest.Samples[:1], cases)
+
+	for _, typ := range []dtype.Type{dtype.Bool, dtype.F16, dtype.F32, dtype.F64} {
+		for _, wide := range []bool{false, true} {
+			b := rows.NewBuilder(rows.Long)
+			routine := (&launch.Runner{Engine: Tuned{d, ptx.Options{Wide: wide}}}).Prepare(b.Finish(b.Input(typ, rows.Element)))
+			for _, shape := range [][]int{{1, 131, 64}, {3, 67, 40}, {5, 9, 16}, {2, 75, 33}} {
+				count, n := shape[1], shape[2]
+				x, got := awkwardRows(rand.New(rand.NewPCG(1, 1)), typ, shape[0]*count, n), dtype.Make(typ, shape[0]*count*n)
+				in, out := fence(t, d, x, 0), fence(t, d, got, 0)
+				in.Strides, out.Strides = []int{count * n, 1, count}, []int{count * n, n, 1}
+				must(t, routine.Run(shape, []grid.Operand{out.Operand}, []grid.Operand{in.Operand}))
+				out.read(t, got)
+				for i := range got.Len {
+					if at := i % (count * n); got.Bits(i) != x.Bits(i-at+at%n*count+at/n) {
+						t.Fatalf("%v, %v: element %d is wrong", typ, shape, i)
+					}
+				}
+			}
+			must(t, routine.Close())
+		}
+	}
+}
+
 // A tuple that does not fit shared memory at once passes through it in turns.
 func TestLongTuplesFold(t *testing.T) {
 	sample := launchtest.Sample{Name: "long tuple", Build: func(b *rows.Builder) []ir.Value {
