@@ -48,7 +48,7 @@ func (a Array[T]) Const(value float64) Array[T] {
 	t := typeOf[T]()
 	bits, err := number.FromFloat(t, dtype.F64, math.Float64bits(value))
 	if err != nil {
-		return wrap[T](graph.Failed("Const", err))
+		return wrap[T](graph.Failed("Const", fmt.Errorf("%v: %w", value, err)))
 	}
 	return wrap[T](a.value.Constant(t, bits))
 }

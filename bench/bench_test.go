@@ -27,6 +27,7 @@ func TestCommandsPrintTheirFigures(t *testing.T) {
 		"--passes 1 --isa portable exp":                   `(?s)left out: libsvml.*exp +- +no peer`,
 		"rows --passes 1 --elements 9000 --widths 3,9000": `(?s)\nsum +3 +\d.*\nrms_norm +9000 +\d`,
 		"scalar --passes 1":                               `(?s)\ncbrt +\d.*geometric mean +\d\S+ +\d`,
+		"chain --elements 1000 --samples 1":               `(?s)Default +\S+ +1 +\d.*Fast +\S+ +1 +\d`,
 		"sweep --fraction 0.002":                          `(?s)oracle +8650752 .*exp +8650752 .* 0\.[45]\d+\n.*over halfulp's: \d`,
 	} {
 		if out, err := execute(strings.Fields(line)...); err != nil || !regexp.MustCompile(want).MatchString(out) {

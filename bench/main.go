@@ -2,6 +2,7 @@
 // It needs x86-64 Linux and a C compiler.
 //
 //	PEER_LIBS=dir1:dir2 go run . [FUNCTION]...   beside SVML, SLEEF, libmvec and Go's math
+//	go run . chain                               a fused expression through package array
 //	go run . gpu [FUNCTION]...                   beside a copy on the GPU
 //	go run . rows [FUNCTION]...                  row functions beside a Go loop and a copy
 //	go run . gpu-rows [CASE]...                  row functions beside a copy on the GPU
@@ -91,7 +92,18 @@ func newCommand() *cobra.Command {
 	rowsCommand.Flags().IntVar(&byRows.elements, "elements", 1<<20, "length of each array")
 	rowsCommand.Flags().IntVar(&byRows.passes, "passes", 10, "turns that each contender takes")
 
-	root.AddCommand(gpuCommand, gpuRowsCommand, rowsCommand, scalarCommand, sweepCommand)
+	var fused chainBenchmark
+	chainCommand := &cobra.Command{
+		Use:   "chain",
+		Short: "Time " + chainText + " through package array, from a cold start",
+		Args:  cobra.NoArgs,
+		RunE:  func(c *cobra.Command, _ []string) error { return fused.run(c.OutOrStdout()) },
+	}
+	chainCommand.Flags().StringVar(&fused.device, "device", "cpu", "such as cpu, cuda:0 or opencl:0")
+	chainCommand.Flags().IntVar(&fused.elements, "elements", 1<<28, "length of the array")
+	chainCommand.Flags().IntVar(&fused.samples, "samples", 7, "timings of each kernel")
+
+	root.AddCommand(chainCommand, gpuCommand, gpuRowsCommand, rowsCommand, scalarCommand, sweepCommand)
 	return root
 }
 

@@ -79,8 +79,6 @@ func (k *kernel) canWrite(t *term) bool {
 	return count == t.size() && len(k.outputs) < maxOutputs
 }
 
-func (k *kernel) write(t *term) { k.outputs = append(k.outputs, output{t, t.at}) }
-
 // canExpand reports whether the kernel can compute t, and has room for that many like it.
 func (k *kernel) canExpand(t *term, copies int) bool {
 	if t.view != nil {

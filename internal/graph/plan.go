@@ -127,8 +127,9 @@ type planner struct{ kernels []*kernel }
 func (p *planner) open(v *visit) {
 	k := newKernel(len(p.kernels), v.shape)
 	p.kernels = append(p.kernels, k)
-	t := k.need(v, layout.RowMajor(k.shape))
-	k.write(t)
+	at := layout.RowMajor(k.shape)
+	t := k.need(v, at)
+	k.outputs = append(k.outputs, output{t, at})
 	if v.isLazy() {
 		k.expand(t)
 	}
@@ -161,7 +162,7 @@ func (p *planner) share(v *visit) bool {
 	if hasTwin || !k.canWrite(first) || !k.canExpand(first, 1) {
 		return false
 	}
-	k.write(first)
+	k.outputs = append(k.outputs, output{first, first.at})
 	k.expand(first)
 	return true
 }

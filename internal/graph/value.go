@@ -129,10 +129,9 @@ func Full(d *Device, t dtype.Type, bits uint64, shape []int) *Value {
 
 // Constant returns a constant without axes, on the device of v.
 func (v *Value) Constant(t dtype.Type, bits uint64) *Value {
-	if v == nil || v.err != nil {
-		return v
-	}
-	return Full(v.device, t, bits, nil)
+	return derive("Const", []*Value{v}, func(*Device, []*node) (*node, error) {
+		return &node{typ: t, isConstant: true, bits: bits}, nil
+	})
 }
 
 // View returns the view that arrange makes of v's shape.

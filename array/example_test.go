@@ -1,0 +1,88 @@
+package array_test
+
+import (
+	"fmt"
+	"log"
+
+	"github.com/halfulp/halfulp/array"
+	"github.com/halfulp/halfulp/half"
+)
+
+func Example() {
+	dev, err := array.Open("cpu") // or "cuda:0"
+	if err != nil {
+		log.Fatal(err)
+	}
+	a := array.From(dev, []float32{0, 0.5, 1, 1.5, 2, 2.5}, 2, 3)
+	out, err := array.Exp(a.Mul(a).Neg()).Read()
+	fmt.Printf("%.4f %v\n", out, err)
+
+	_, err = a.Add(a.Transpose()).Read()
+	fmt.Println(err)
+	if err := dev.Close(); err != nil {
+		log.Fatal(err)
+	}
+	// Output:
+	// [1.0000 0.7788 0.3679 0.1054 0.0183 0.0019] <nil>
+	// array: Add: the shapes [2 3] and [3 2] do not broadcast together
+}
+
+// A transformer's GELU, RMS norm and softmax over bfloat16 rows run as one kernel.
+func Example_transformer() {
+	dev, err := array.Open("cpu")
+	if err != nil {
+		log.Fatal(err)
+	}
+	load := func(data []float32, shape ...int) array.Array[half.BFloat16] {
+		return array.Cast[half.BFloat16](array.From(dev, data, shape...))
+	}
+	tokens := load([]float32{-2, -1, 0, 1, 2, 3, 0.5, 0.5, 0.5, 0.5, 4, -4}, 2, 6)
+	weight := load([]float32{1, 1, 1, 1, 0.5, 0.5})
+
+	out, err := array.Softmax(array.RMSNorm(array.GELU(tokens), weight, 1e-6)).Read()
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%.2f\n%.2f\nkernels: %d\n", out[:6], out[6:], dev.Stats().Launched)
+	// Output:
+	// [0.10 0.10 0.11 0.19 0.21 0.29]
+	// [0.13 0.13 0.13 0.13 0.36 0.11]
+	// kernels: 1
+}
+
+// Embeddings of unit length have their cosines as dot products.
+func Example_embeddings() {
+	dev, err := array.Open("cpu")
+	if err != nil {
+		log.Fatal(err)
+	}
+	// Squaring the second row would overflow, and the third would vanish.
+	embeddings := array.Normalize(array.From(dev, []float32{
+		3, 4, 0, 0, 0,
+		0, 3e30, 4e30, 0, 0,
+		0, 0, 0, 3e-30, 4e-30,
+	}, 3, 5)).Eval()
+	query := array.Normalize(array.From(dev, []float32{0, 1, 1, 0, 0}))
+
+	cosines := array.Dot(embeddings, query)
+	scores, err := cosines.Read()
+	if err != nil {
+		log.Fatal(err)
+	}
+	nearest, err := array.ArgMax(cosines).Read()
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%.3f, nearest %d\n", scores, nearest[0])
+	// Output: [0.566 0.990 0.000], nearest 1
+}
+
+func ExampleArray_ExpandDims() {
+	dev, err := array.Open("cpu")
+	if err != nil {
+		log.Fatal(err)
+	}
+	x := array.From(dev, []int32{1, 5, 3, 20, 10, 30}, 2, 3)
+	fmt.Println(x.Sub(array.Max(x, -1).ExpandDims(-1)).Read())
+	// Output: [-4 0 -2 -10 -20 0] <nil>
+}

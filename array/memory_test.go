@@ -1,0 +1,129 @@
+package array_test
+
+import (
+	"runtime"
+	"sync"
+	"testing"
+
+	"github.com/halfulp/halfulp/array"
+)
+
+func TestCloseFreesWhatNothingNeeds(t *testing.T) {
+	dev := open(t)
+	wantArrays := func(n int64) {
+		t.Helper()
+		if got := dev.Stats().BytesInUse; got != n*1024 {
+			t.Errorf("%d bytes are in use, want %d", got, n*1024)
+		}
+	}
+	a := array.From(dev, repeat[int32](3, 256))
+	square, view := a.Mul(a), a.Stride(0, 128)
+	must(t, a.Close())
+	must(t, a.Close())
+	expect(t, view, 3, 3)
+	must(t, view.Close())
+	wantArrays(1)
+	expect(t, square, repeat[int32](9, 256)...)
+	wantArrays(1)
+	must(t, square.Close())
+	wantArrays(0)
+	must(t, dev.Close())
+	if s := dev.Stats(); s.BytesIdle != 0 {
+		t.Errorf("a closed device has %+v", s)
+	}
+}
+
+// hostBytes is the live heap, without the arrays of a device that keeps them there.
+func hostBytes(dev *array.Device) int64 {
+	var m runtime.MemStats
+	runtime.GC()
+	runtime.GC()
+	runtime.ReadMemStats(&m)
+	if s := dev.Stats(); dev.Name() == "cpu" {
+		return int64(m.HeapAlloc) - s.BytesInUse - s.BytesIdle
+	}
+	return int64(m.HeapAlloc)
+}
+
+func TestLoopsHoldMemoryFlat(t *testing.T) {
+	// Were nothing freed, the device would hold 400 MB.
+	const rounds, n, limit = 100_000, 1024, 40 << 20
+	for name, closes := range map[string]bool{"closed": true, "collected": false} {
+		t.Run(name, func(t *testing.T) {
+			dev, dst := open(t), make([]float32, n)
+			x := array.From(dev, dst)
+			var early, peak int64
+			runtime.GC() // the heap of earlier tests would slow the pace of collections
+			for round := range rounds {
+				old := x
+				if x = x.Add(x.Const(1)); round%8 == 0 {
+					must(t, x.ReadInto(dst))
+				} else {
+					must(t, x.Eval().Err())
+				}
+				if closes {
+					must(t, old.Close())
+				}
+				s := dev.Stats()
+				if peak = max(peak, s.BytesInUse+s.BytesIdle); round == rounds/5 {
+					early = hostBytes(dev)
+				}
+			}
+			s, growth := dev.Stats(), hostBytes(dev)-early
+			if growth > 6<<20 || peak > limit || closes && peak > 2*4*n || s.Launched != rounds || s.Compiled != 1 {
+				t.Errorf("the host grew by %d bytes, and the device held %d; %+v", growth, peak, s)
+			}
+			expect(t, x, repeat[float32](rounds, n)...)
+		})
+	}
+}
+
+func TestTemporariesAreNotHoarded(t *testing.T) {
+	const n = 1 << 20
+	dev, dst := open(t), make([]float32, n)
+	x := array.From(dev, dst)
+	runtime.GC()
+	for range 50 {
+		must(t, x.Neg().ReadInto(dst))
+		if s := dev.Stats(); s.BytesInUse+s.BytesIdle > 10*4*n {
+			t.Fatalf("the device holds %+v", s)
+		}
+	}
+}
+
+func TestConcurrentUse(t *testing.T) {
+	dev := open(t)
+	x := array.From(dev, []int64{1, 2, 3, 4, 5, 6}, 2, 3)
+	var workers sync.WaitGroup
+	for round := range int64(50) {
+		shared := x.Mul(array.Scalar(dev, round)).Transpose()
+		for i := range int64(4) {
+			own := shared.Add(array.Scalar(dev, i))
+			workers.Go(func() {
+				got, err := array.Sum(own, 0).Read()
+				if err == nil {
+					err = difference(got, []int64{6*round + 3*i, 15*round + 3*i})
+				}
+				if err != nil {
+					t.Error(err)
+				}
+			})
+		}
+		workers.Go(func() { shared.Eval() })
+		workers.Go(func() { _ = shared.Close() })
+	}
+	workers.Wait()
+
+	for range 4 {
+		workers.Go(func() {
+			var err error
+			for err == nil {
+				_, err = array.From(dev, []int64{1}).Add(x).Read()
+			}
+			wantError(t, err, "closed")
+		})
+	}
+	runtime.Gosched()
+	must(t, dev.Close())
+	workers.Wait()
+}
