@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"testing"
@@ -201,6 +202,9 @@ func (r *recorder) Launch(shape []int, outputs, inputs []grid.Operand) error {
 }
 
 func TestSerialLaunchesAllocateNothing(t *testing.T) {
+	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		t.Skip("the race detector makes pools drop what they are given")
+	}
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4))
 	softmax, _ := funcs.LookupRow("softmax")
 	for _, shape := range [][]int{{100, 1}, {100, 3}, {5, 100}, {100, 4096}} {
@@ -210,7 +214,7 @@ func TestSerialLaunchesAllocateNothing(t *testing.T) {
 		if err := (&launch.Runner{Engine: engine}).Prepare(p).Run(shape, x, x); err != nil {
 			t.Fatal(err)
 		}
-		// The least of several, because a pool may drop what it holds.
+		// The least of several, because the collector may empty a pool.
 		least := math.Inf(1)
 		for try := 0; try < 20 && least > 0; try++ {
 			least = min(least, testing.AllocsPerRun(1, func() { _ = engine.again() }))
