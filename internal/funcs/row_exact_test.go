@@ -62,6 +62,24 @@ func bigSquares(x []*big.Float) []*big.Float {
 
 func exactLength(x []*big.Float) *big.Float { return long(0).Sqrt(exactSum(bigSquares(x)...).value) }
 
+// quickExp is seriesExp to 2^-90, which is much quicker.
+func quickExp(x *big.Float) *big.Float {
+	squarings := max(x.MantExp(nil)+10, 0)
+	r := new(big.Float).SetMantExp(x, -squarings).SetPrec(128)
+	sum, product := new(big.Float).SetPrec(128), new(big.Float).SetPrec(128)
+	for _, c := range slices.Backward(taylorOfExp) {
+		sum.Add(product.Mul(sum, r), c)
+	}
+	for range squarings {
+		sum, product = product.Mul(sum, sum), sum
+	}
+	return sum
+}
+
+var taylorOfExp = mapped(make([]int, 10), func(n, _ int) *big.Float {
+	return bigRatio(long(1), long(0).SetInt(new(big.Int).MulRange(1, int64(n)))).SetPrec(128)
+})
+
 // exactShares returns x less its maximum, the exponentials of that, and the logarithm of their sum.
 func exactShares(x []float64) (d, e []*big.Float, log *big.Float) {
 	top := slices.Index(x, slices.Max(x))
@@ -70,13 +88,13 @@ func exactShares(x []float64) (d, e []*big.Float, log *big.Float) {
 		if v.Cmp(long(-800)) < 0 {
 			return long(0)
 		}
-		return seriesExp(v)
+		return quickExp(v)
 	})
 	others := exactSum(slices.Delete(slices.Clone(e), top, top+1)...).value
 	near, _ := bigAdd(others, long(1)).Float64()
-	// The sum is near·(1 + rest), and rest is so small that it is its own log1p.
+	// The sum is near·(1 + rest), and rest is so small that two terms give its log1p.
 	rest := bigRatio(bigSub(others, long(near-1)), long(near))
-	return d, e, bigAdd(seriesLog(near), rest)
+	return d, e, bigAdd(seriesLog(near), bigSub(rest, bigMul(bigMul(rest, rest), long(0.5))))
 }
 
 func exactStandardised(d []*big.Float, a rowArgs) []exactValue {
