@@ -1,10 +1,8 @@
 package array
 
 import (
-	"errors"
 	"fmt"
 
-	"github.com/halfulp/halfulp/internal/device"
 	"github.com/halfulp/halfulp/internal/device/drivers"
 	"github.com/halfulp/halfulp/internal/graph"
 )
@@ -15,13 +13,9 @@ type Device struct{ device *graph.Device }
 // Open opens "cpu", "cuda:N", "opencl:N", "hip:N" or "sycl:N". Each call gives a device
 // of its own, whose arrays do not mix with another's.
 func Open(name string) (*Device, error) {
-	d, err := drivers.Open(name)
+	engine, err := drivers.Open(name)
 	if err != nil {
 		return nil, fmt.Errorf("array: %w", err)
-	}
-	engine, ok := d.(device.Engine)
-	if !ok {
-		return nil, errors.Join(fmt.Errorf("array: %s cannot hold arrays", name), d.Close())
 	}
 	return &Device{graph.NewDevice(engine)}, nil
 }

@@ -18,9 +18,9 @@ type pair[T array.Element] struct{ fused, stepped array.Array[T] }
 // grower makes a random graph. Its nodes are pairs of any type.
 type grower struct {
 	*rand.Rand
-	dev   *array.Device
-	nodes []node
-	steps []string
+	fusing, stepping *array.Device
+	nodes            []node
+	steps            []string
 }
 
 type node interface {
@@ -39,11 +39,12 @@ func record[R, T array.Element](g *grower, name string, f func(x, y array.Array[
 
 func leaf[T array.Element](g *grower, shape []int) pair[T] {
 	data := noise[T](g.Uint64(), size(shape))
-	a := array.From(g.dev, data).Reshape(shape...)
+	on := func(dev *array.Device) array.Array[T] { return array.From(dev, data).Reshape(shape...) }
 	if len(data) > 0 && g.IntN(6) == 0 {
-		return pair[T]{array.Full(g.dev, data[0], shape...), array.From(g.dev, repeat(data[0], len(data))).Reshape(shape...)}
+		data = repeat(data[0], len(data))
+		return pair[T]{array.Full(g.fusing, data[0], shape...), on(g.stepping)}
 	}
-	return pair[T]{a, a}
+	return pair[T]{on(g.fusing), on(g.stepping)}
 }
 
 // partner is an earlier node of x's type, or new data that broadcasts with it.
@@ -164,6 +165,9 @@ func growInteger[T int32 | int64](g *grower, x pair[T]) {
 func growFloat[T array.Float](g *grower, x pair[T]) {
 	type A = array.Array[T]
 	tier := []array.Option{array.Fast, array.Default, array.High}[g.IntN(3)]
+	if tier == array.Fast && g.fusing != g.stepping {
+		tier = array.Default
+	}
 	switch i := g.IntN(24); {
 	case i < 8:
 		f := []func(A, ...array.Option) A{
@@ -196,9 +200,9 @@ func randomShape(r *rand.Rand) []int {
 	return shape
 }
 
-func fusedAgreesWithStepped(t *testing.T, dev *array.Device, count, steps int) {
+func fusedAgreesWithStepped(t *testing.T, fusing, stepping *array.Device, count, steps int) {
 	for seed := range uint64(count) {
-		g := &grower{Rand: rand.New(rand.NewPCG(seed, 5)), dev: dev}
+		g := &grower{Rand: rand.New(rand.NewPCG(seed, 5)), fusing: fusing, stepping: stepping}
 		shape := randomShape(g.Rand)
 		g.nodes = append(g.nodes, []node{
 			leaf[float32](g, shape), leaf[half.Float16](g, shape), leaf[half.BFloat16](g, shape), leaf[float64](g, shape),
@@ -216,7 +220,17 @@ func fusedAgreesWithStepped(t *testing.T, dev *array.Device, count, steps int) {
 	}
 }
 
-func TestFusionChangesNoBit(t *testing.T) { fusedAgreesWithStepped(t, open(t), *graphs, 14) }
+func TestFusionChangesNoBit(t *testing.T) {
+	dev := open(t)
+	fusedAgreesWithStepped(t, dev, dev, *graphs, 14)
+}
+
+func TestDeviceAgreesWithTheCPU(t *testing.T) {
+	if *deviceName == "cpu" {
+		t.Skip("-device names no other")
+	}
+	fusedAgreesWithStepped(t, open(t), openNamed(t, "cpu"), *graphs, 14)
+}
 
 func TestFusionChangesNoBitOnOpenCL(t *testing.T) {
 	dev, err := array.Open("opencl:0")
@@ -224,5 +238,8 @@ func TestFusionChangesNoBitOnOpenCL(t *testing.T) {
 		testenv.Missing(t, "opencl", err)
 	}
 	defer func() { must(t, dev.Close()) }()
-	fusedAgreesWithStepped(t, dev, 5, 7)
+	// PoCL takes a second for a kernel, so most graphs take their steps on the CPU.
+	fusedAgreesWithStepped(t, dev, dev, 1, 5)
+	fusedAgreesWithStepped(t, dev, openNamed(t, "cpu"), 3, 5)
+	t.Logf("%d kernels", dev.Stats().Compiled)
 }
