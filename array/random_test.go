@@ -12,6 +12,8 @@ import (
 	"github.com/halfulp/halfulp/internal/testenv"
 )
 
+const maxElements = 1 << 16
+
 // pair is one array made twice: lazily, and with every step evaluated.
 type pair[T array.Element] struct{ fused, stepped array.Array[T] }
 
@@ -31,7 +33,7 @@ type node interface {
 // record adds f of the given pairs, unless their shapes do not suit it.
 func record[R, T array.Element](g *grower, name string, f func(x, y array.Array[T]) array.Array[R], x, y pair[T]) {
 	fused := f(x.fused, y.fused)
-	if fused.Err() == nil && fused.Size() <= 1<<16 {
+	if fused.Err() == nil && fused.Size() <= maxElements {
 		g.steps = append(g.steps, fmt.Sprintf("%s%v of %T%v, %v", name, fused.Shape(), *new(T), x.fused.Shape(), y.fused.Shape()))
 		g.nodes = append(g.nodes, pair[R]{fused, f(x.stepped, y.stepped).Eval()})
 	}
@@ -200,10 +202,13 @@ func randomShape(r *rand.Rand) []int {
 	return shape
 }
 
-func fusedAgreesWithStepped(t *testing.T, fusing, stepping *array.Device, count, steps int) {
+func fusedAgreesWithStepped(t *testing.T, fusing, stepping *array.Device, count, steps, largest int) {
 	for seed := range uint64(count) {
 		g := &grower{Rand: rand.New(rand.NewPCG(seed, 5)), fusing: fusing, stepping: stepping}
 		shape := randomShape(g.Rand)
+		for size(shape) > largest {
+			shape = randomShape(g.Rand)
+		}
 		g.nodes = append(g.nodes, []node{
 			leaf[float32](g, shape), leaf[half.Float16](g, shape), leaf[half.BFloat16](g, shape), leaf[float64](g, shape),
 			leaf[int32](g, shape), leaf[int64](g, shape), leaf[float32](g, shape),
@@ -222,14 +227,14 @@ func fusedAgreesWithStepped(t *testing.T, fusing, stepping *array.Device, count,
 
 func TestFusionChangesNoBit(t *testing.T) {
 	dev := open(t)
-	fusedAgreesWithStepped(t, dev, dev, *graphs, 14)
+	fusedAgreesWithStepped(t, dev, dev, *graphs, 14, maxElements)
 }
 
 func TestDeviceAgreesWithTheCPU(t *testing.T) {
 	if *deviceName == "cpu" {
 		t.Skip("-device names no other")
 	}
-	fusedAgreesWithStepped(t, open(t), openNamed(t, "cpu"), *graphs, 14)
+	fusedAgreesWithStepped(t, open(t), openNamed(t, "cpu"), *graphs, 14, maxElements)
 }
 
 func TestFusionChangesNoBitOnOpenCL(t *testing.T) {
@@ -238,8 +243,8 @@ func TestFusionChangesNoBitOnOpenCL(t *testing.T) {
 		testenv.Missing(t, "opencl", err)
 	}
 	defer func() { must(t, dev.Close()) }()
-	// PoCL takes a second for a kernel, so most graphs take their steps on the CPU.
-	fusedAgreesWithStepped(t, dev, dev, 1, 5)
-	fusedAgreesWithStepped(t, dev, openNamed(t, "cpu"), 3, 5)
+	// PoCL compiles slowly, so rows take one pass, and most graphs take their steps on the CPU.
+	fusedAgreesWithStepped(t, dev, dev, 2, 7, 1000)
+	fusedAgreesWithStepped(t, dev, openNamed(t, "cpu"), 6, 7, 1000)
 	t.Logf("%d kernels", dev.Stats().Compiled)
 }
