@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/halfulp/halfulp/internal/device"
 	"github.com/halfulp/halfulp/internal/device/drivers"
 	"github.com/halfulp/halfulp/internal/dtype"
 	"github.com/halfulp/halfulp/internal/expr"
@@ -150,5 +149,5 @@ func (e *evaluation) compute(program expr.Program, stdin io.Reader) (result valu
 	if program, err = e.compile(r); err != nil {
 		return result, fmt.Errorf("with rows of %d: %w", columns, err)
 	}
-	return computeRows(dev.(device.Engine), program, call)
+	return computeRows(dev, program, call)
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/halfulp/halfulp/internal/device"
 	"github.com/halfulp/halfulp/internal/device/drivers"
 	"github.com/halfulp/halfulp/internal/fingerprint"
 )
@@ -35,7 +34,7 @@ To see which function differs, compare the output of --verbose.`,
 				return err
 			}
 			defer func() { err = errors.Join(err, d.Close()) }()
-			entries, err := fingerprint.Compute(cmd.Context(), d.(device.Engine), names)
+			entries, err := fingerprint.Compute(cmd.Context(), d, names)
 			if err != nil {
 				return err
 			}
