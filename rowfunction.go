@@ -6,7 +6,6 @@ import (
 	"github.com/halfulp/halfulp/internal/dtype"
 	"github.com/halfulp/halfulp/internal/funcs"
 	"github.com/halfulp/halfulp/internal/ir"
-	"github.com/halfulp/halfulp/internal/number"
 	"github.com/halfulp/halfulp/internal/rows"
 )
 
@@ -30,7 +29,11 @@ func (r *rowFunction) call(name string, t dtype.Type, cols int, eps float64, opt
 	for i, arg := range f.Args {
 		switch {
 		case arg.Kind == funcs.RowEpsilon:
-			c.hasEps, c.eps = true, number.FromFloat64(wide, eps)
+			bits, err := funcs.Epsilon(t, eps)
+			if err != nil {
+				c.failf("%v", err)
+			}
+			c.hasEps, c.eps = true, bits
 		case arg.Kind == funcs.RowParameter && operands[1+i].data == nil:
 			absent[i], variant = true, variant|1<<(4+i)
 		default:

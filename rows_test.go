@@ -115,6 +115,12 @@ func TestRowOperands(t *testing.T) {
 	want("an element-wise kernel on rows", out, "[1 -2 3 -4 5 -6]")
 }
 
+func TestAWeightIsNotTakenForEps(t *testing.T) {
+	if _, err := Compile[float32]("rms_norm(x, w)", []string{"x", "w"}); err == nil || !strings.Contains(err.Error(), "is eps") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestMisuseOfRowsPanicsBeforeWriting(t *testing.T) {
 	x := []float32{1, 2, 3, 4, 5, 6, 7, 8}
 	before := slices.Clone(x)
@@ -134,6 +140,8 @@ func TestMisuseOfRowsPanicsBeforeWriting(t *testing.T) {
 		"Normalize: dst overlaps x":         func() { Normalize(x[:4], x[2:6], 2) },
 		"RMSNorm: weight has 3 elements":    func() { RMSNorm(x, other, other[:3], 4, 0) },
 		"RMSNorm: weight has 0 elements":    func() { RMSNorm(x, other, other[:0], 4, 0) },
+		"RMSNorm: eps must be 0 or more":    func() { RMSNorm(x, other, nil, 4, -1) },
+		"finite in f32, not 1e+300":         func() { LayerNorm(x, other, nil, nil, 4, 1e300) },
 		"Cross: cols is 2: cross":           func() { Cross(x, other, other, 2) },
 		"Max: cols is 0: max":               func() { Max(x, nil, 0) },
 		"Kernel.RunRows: cols is 8: column": func() { k.RunRows(x, 8, other) },

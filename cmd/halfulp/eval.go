@@ -75,7 +75,7 @@ a text, CSV or .npy file, or @- for standard input. A single value is broadcast.
 
 func (e *evaluation) run(ctx context.Context, stdin io.Reader, stdout io.Writer) error {
 	// The rows' length is not known until the values are read, but most faults show without it.
-	program, err := e.compile(expr.Rows{Class: expr.AnyFunction})
+	program, err := e.compile(expr.Rows{Class: expr.AnyFunction, Provisional: true})
 	if err != nil {
 		return err
 	}

@@ -57,6 +57,8 @@ func TestEval(t *testing.T) {
 			{"softmax(x) x=0,0,-inf;-inf,-inf,-inf", "0.5 0.5 0|0 0 0|"},
 			{"rms_norm(x,w,0) x=2,-2 w=3,5", "3|-5|"},
 			{"rms_norm(x,0x1p-40) --type f16 --hex x=0x1p-24,0x1p-24", "0x1.ffp-5|0x1.ffp-5|"},
+			{"rms_norm(x,e) x=1,-1;3,3 e=3;0", "0.5 -0.5|1 1|"},
+			{"rms_norm(x,max(e)) x=1,-1 e=3,3", "0.5|-0.5|"},
 			{"layer_norm(x,2,b,0) x=1,3 b=10,20", "8|22|"},
 
 			{"-x x=1", "-1|"},
@@ -167,6 +169,9 @@ func TestEvalRefusesBadRows(t *testing.T) {
 		"dot(x,f64(x)) x=1":       "dot mixes f32 and f64",
 		"rms_norm(x,f64(1)) x=1":  "rms_norm mixes f32 and f64",
 		"dot(x,y) x=1,2 y=1,2,3":  "y has 3 values",
+		"rms_norm(x,x) x=1,100":   "last argument of rms_norm is eps",
+		"layer_norm(x,-1) x=1":    "eps must be 0 or more",
+		"rms_norm(x,inf) x=1":     "eps must be 0 or more",
 		"sofmax(x) x=1":           "did you mean softmax",
 		manySums(80) + " x=1,2,3": "too many reductions",
 	} {

@@ -36,6 +36,8 @@ type Rows struct {
 	Class rows.Class
 	// PerRow has a bit for each variable that has one value for each row, and so is a row of length 1.
 	PerRow uint64
+	// Provisional says that PerRow is not known yet, so that what depends on it is no error.
+	Provisional bool
 }
 
 // Program is an expression that may work along rows. It has one input for each variable,
@@ -54,7 +56,7 @@ func (p Program) Type() dtype.Type { return p.Lanes.TypeOf(p.Lanes.Results[0]) }
 // CompileRows returns the program for text. Literals that meet no
 // other type take the kernel's. An error is one line, and gives the column of a fault in the text.
 func CompileRows(text string, variables []Variable, kernel dtype.Type, tier funcs.Tier, r Rows) (Program, error) {
-	c := &compiler{builder: rows.NewBuilder(r.Class), perRow: r.PerRow, kernel: kernel, tier: tier}
+	c := &compiler{builder: rows.NewBuilder(r.Class), perRow: r.PerRow, provisional: r.Provisional, kernel: kernel, tier: tier}
 	return c.compile(text, variables)
 }
 
@@ -76,6 +78,7 @@ type compiler struct {
 	tier        funcs.Tier
 	elementWise bool
 	perRow      uint64
+	provisional bool
 
 	variables map[string]ir.Value
 	spanning  map[string]bool // the variables that have a value for each element

@@ -9,6 +9,7 @@ import (
 	"github.com/halfulp/halfulp/internal/dtype"
 	"github.com/halfulp/halfulp/internal/funcs"
 	"github.com/halfulp/halfulp/internal/ir"
+	"github.com/halfulp/halfulp/internal/number"
 	"github.com/halfulp/halfulp/internal/rows"
 )
 
@@ -91,11 +92,29 @@ func (c *compiler) rowCall(f *funcs.RowFunc, name *ast.Ident, list []ast.Expr) (
 			if eps.Type() != t && eps.Type() != wide {
 				return ir.Value{}, c.mismatch(op, t, eps.Type())
 			}
-			values[len(values)-1] = funcs.Widen(eps)
+			eps = funcs.Widen(eps)
+			if err := c.checkEpsilon(name, list[last], eps); err != nil {
+				return ir.Value{}, err
+			}
+			values[len(values)-1] = eps
 		}
 		return f.Build(row, tier, values), nil
 	}
 	return c.unify(op)
+}
+
+// checkEpsilon refuses an eps that varies along a row, since the row's scale depends on it.
+// Most often it is a weight, as in rms_norm(x, w).
+func (c *compiler) checkEpsilon(function *ast.Ident, e ast.Expr, eps ir.Value) error {
+	if !c.provisional && c.builder.Row().Class() > 1 && c.spansRow(e) {
+		return c.errorf(e.Pos(), "the last argument of %s is eps, which needs one value for a whole row, such as 1e-5 or max(eps)", function.Name)
+	}
+	if bits, ok := eps.ConstBits(); ok {
+		if _, err := funcs.Epsilon(eps.Type(), number.Shortest(eps.Type(), bits)); err != nil {
+			return c.errorf(e.Pos(), "%v", err)
+		}
+	}
+	return nil
 }
 
 // spansRow reports whether e has a value for each element of a row, rather than one for the row.
