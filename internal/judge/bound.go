@@ -13,6 +13,8 @@ type Bound struct {
 	Strict        bool    // the error must be below MaxULP
 	Neighbour     bool    // the result must be one of the two values that enclose the exact one
 	ExactOverflow bool    // the result must be infinite exactly where correct rounding is
+	// Rule, if set, judges in place of all the above.
+	Rule Rule
 }
 
 // CorrectlyRounded admits only the nearest value, ties to even.
@@ -30,6 +32,7 @@ const (
 	NotCorrectlyRounded
 	OverLimit
 	NotNeighbour
+	LaneDependent
 )
 
 func (f Fault) String() string {
@@ -41,6 +44,7 @@ func (f Fault) String() string {
 		NotCorrectlyRounded: "not correctly rounded",
 		OverLimit:           "error over the limit",
 		NotNeighbour:        "not a neighbour of the exact value",
+		LaneDependent:       "depends on its neighbours",
 	}[f]
 }
 

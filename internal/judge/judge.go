@@ -40,6 +40,9 @@ type Job struct {
 
 	// Digest asks for Report.Digest, which about doubles the cost of a sweep.
 	Digest bool
+	// Detail asks for the histogram, the profile and the test of lanes, and for a search within
+	// each chunk in place of Plan.Search, so that any division of the chunks finds the same.
+	Detail bool
 	// Workers is the number of goroutines; 0 means one for each core.
 	Workers int
 	// Progress, if set, is called after each chunk with counts of inputs, never twice at once.

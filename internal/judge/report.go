@@ -3,6 +3,7 @@ package judge
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -17,6 +18,10 @@ type Case struct {
 	Got, Want uint64
 	Error     float64 // in ULP
 	Fault     Fault
+	// Measured and Limit are as in a Verdict. Without a Rule they are Error and the bound's MaxULP.
+	Measured, Limit float64
+	// Other, for LaneDependent, is what the same input gave in another place.
+	Other uint64
 }
 
 // Describe spells out a case of f in type t on one line.
@@ -66,6 +71,32 @@ type Report struct {
 	// Digest sums a hash of each input with its results, all NaN results taken as one.
 	// It is 0 unless the job asked for it.
 	Digest uint64
+
+	// Outside counts the inputs that a Rule does not cover, which are in no other count.
+	Outside uint64
+	// Flushed counts the results that passed only because subnormals may be flushed.
+	// They are not measured.
+	Flushed uint64
+
+	// These are filled only if the job asks for Detail.
+	Histogram Histogram
+	Profile   []Bin // in the order of their indices
+}
+
+// HistogramLimits has the largest error, in ULP, of each bucket of a Histogram after the first.
+var HistogramLimits = [...]float64{1, 2, 4, 8, 16, 256, 8192, math.MaxFloat64, math.Inf(1)}
+
+// Histogram counts the measured results by their error. The first bucket has those that are correctly rounded.
+type Histogram [1 + len(HistogramLimits)]uint64
+
+// Bin is the worst error over a run of the first argument's values. A plan has at most a few
+// hundred, which part that argument's range evenly by encoding, or by value if it is narrow.
+type Bin struct {
+	Index  int
+	Lo, Hi float64 // the run; both are NaN for the bin of the NaNs
+	// Error is the worst, At is the first argument there, and Limit is the limit there.
+	Error, At, Limit float64
+	Violations       uint64
 }
 
 // Passed reports whether no result violated the bound.
