@@ -537,9 +537,10 @@ func Dot[T Float](dst, x, y []T, cols int, options ...Option) {
 }
 
 // LayerNorm sets dst to weight * d / sqrt(mean(d*d) + eps) + bias along each row, where
-// d is x - mean(x), with no overflow or underflow on the way. A constant row gives
-// bias, even if eps is 0, and one with an infinity or NaN gives all NaN. weight is one
-// row, or nil for none. bias is one row, or nil for none. A row has cols elements.
+// d is x - mean(x), with no overflow or underflow on the way, except that bias need not
+// undo an overflow of what it is added to. A constant row gives bias, even if eps is 0,
+// and one with an infinity or NaN gives all NaN. weight is one row, or nil for none.
+// bias is one row, or nil for none. A row has cols elements.
 func LayerNorm[T Float](dst, x, weight, bias []T, cols int, eps float64, options ...Option) {
 	rowFunctions[7].call("layer_norm", typeOf[T](), cols, eps, options, operandOf(dst), operandOf(x), operandOf(weight), operandOf(bias))
 }

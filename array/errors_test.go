@@ -57,6 +57,7 @@ func TestErrorsTravelToRead(t *testing.T) {
 		{array.Cross(x.Transpose(), x.Transpose()), []string{"Cross", "[3 2]"}},
 		{array.RMSNorm(x, x.Reshape(6), 0), []string{"weight", "[6]", "[2 3]"}},
 		{array.RMSNorm(x, floats{}, math.NaN()), []string{"eps"}},
+		{array.RMSNorm(x, floats{}, 1e300), []string{"eps", "finite in f32"}},
 		{array.Exp(x, halfulp.Serial), []string{"Exp", "Serial"}},
 		{array.Cast[float32](truth.Add(truth)), []string{"Add", "bool"}},
 		{array.Cast[float32](truth.Neg()), []string{"Neg", "bool"}},

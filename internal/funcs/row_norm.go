@@ -14,7 +14,7 @@ func init() {
 		&RowFunc{
 			Name: "layer_norm", GoName: "LayerNorm", Args: []RowArg{x, weight, {"bias", RowParameter}, eps}, tiered: true,
 			Doc: "sets dst to weight * d / sqrt(mean(d*d) + eps) + bias along each row, where d is x - mean(x), " +
-				"with no overflow or underflow on the way. " +
+				"with no overflow or underflow on the way, except that bias need not undo an overflow of what it is added to. " +
 				"A constant row gives bias, even if eps is 0, and one with an infinity or NaN gives all NaN",
 			build: func(c rowCall, args []ir.Value) ir.Value { return c.layerNorm(args[0], args[1], args[2], args[3]) },
 		},

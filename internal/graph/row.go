@@ -8,7 +8,6 @@ import (
 	"github.com/halfulp/halfulp/internal/dtype"
 	"github.com/halfulp/halfulp/internal/funcs"
 	"github.com/halfulp/halfulp/internal/layout"
-	"github.com/halfulp/halfulp/internal/number"
 	"github.com/halfulp/halfulp/internal/rows"
 )
 
@@ -77,10 +76,9 @@ func Row(f *funcs.RowFunc, tier funcs.Tier, epsilon float64, args ...*Value) *Va
 				}
 			case arg.Kind == funcs.RowEpsilon:
 				s.args[i] = max(t, dtype.F32)
-				nodes = append(nodes, &node{typ: s.args[i], isConstant: true, bits: number.FromFloat64(s.args[i], epsilon)})
-				if !(epsilon >= 0) {
-					err = fmt.Errorf("%s must be 0 or more, not %v", arg.Name, epsilon)
-				}
+				eps := &node{typ: s.args[i], isConstant: true}
+				eps.bits, err = funcs.Epsilon(t, epsilon)
+				nodes = append(nodes, eps)
 			}
 			if err != nil {
 				return nil, err
