@@ -36,7 +36,7 @@ func ExampleConvert() {
 }
 
 func ExampleNormalize() {
-	embeddings := []float32{3, 4, 0, 0, 3e30, -4e30}
+	embeddings := []float32{3, 4, 0, 0, 0x3p100, -0x4p100}
 	halfulp.Normalize(embeddings, embeddings, 2)
 	fmt.Println(embeddings)
 	// Output: [0.6 0.8 0 0 0.6 -0.8]
