@@ -45,21 +45,35 @@ func opened[D device.Engine](d D, err error) (device.Engine, error) {
 
 // Open opens "cpu" or a device such as "cuda:1". Without an index it opens number 0.
 func Open(name string) (device.Engine, error) {
+	d, index, err := find(name)
+	if err != nil {
+		return nil, err
+	}
+	return d.open(index)
+}
+
+// Parse splits a name that Open accepts into its back end and index.
+func Parse(name string) (kind string, index int, err error) {
+	d, index, err := find(name)
+	return d.name, index, err
+}
+
+func find(name string) (driver, int, error) {
 	kind, digits, indexed := strings.Cut(name, ":")
 	for _, d := range drivers {
 		if d.name != kind || indexed && d.count == nil {
 			continue
 		}
 		if !indexed {
-			return d.open(0)
+			return d, 0, nil
 		}
 		index, err := strconv.ParseUint(digits, 10, 31)
 		if err != nil {
-			return nil, fmt.Errorf("bad device %q: the index counts from 0, as in %s:0", name, kind)
+			return driver{}, 0, fmt.Errorf("bad device %q: the index counts from 0, as in %s:0", name, kind)
 		}
-		return d.open(int(index))
+		return d, int(index), nil
 	}
-	return nil, fmt.Errorf("unknown device %q: use %s", name, Forms())
+	return driver{}, 0, fmt.Errorf("unknown device %q: use %s", name, Forms())
 }
 
 // Forms describes the names that Open accepts, for messages and help.

@@ -77,12 +77,17 @@ const (
 	deviceSingleFPConfig = 0x101B
 	deviceName           = 0x102B
 	driverVersion        = 0x102D
+	deviceVersion        = 0x102F
 	deviceExtensions     = 0x1030
+	deviceDoubleFPConfig = 0x1032
+	deviceHalfFPConfig   = 0x1033
+	deviceCVersion       = 0x103D
 	contextPlatform      = 0x1084
 	programBuildLog      = 0x1183
 	kernelWorkGroupSize  = 0x11B0
 
 	allDeviceTypes             = 0xFFFFFFFF
+	keepsSubnormals            = 1
 	correctlyRoundedDivideSqrt = 1 << 7
 	memReadWrite               = 1
 	memReadOnly                = 1 << 2

@@ -82,7 +82,7 @@ func (d *Device) buildModule(text string, names []string) (kernels []*Kernel, er
 		uintptr(unsafe.Pointer(foreign.CString(d.buildOptions))), callback, userData)
 	if err != nil {
 		if log, _ := d.cl.text(getBuildInfo, module, d.device, programBuildLog); log != "" {
-			err = fmt.Errorf("%w (%s)", err, firstComplaint(log))
+			err = &device.BuildError{Err: fmt.Errorf("%w (%s)", err, firstComplaint(log)), Log: log}
 		}
 		return nil, err
 	}

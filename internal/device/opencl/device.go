@@ -41,7 +41,9 @@ type Device struct {
 }
 
 // Open opens and probes a device. The index counts through the devices of all platforms.
-func Open(index int) (*Device, error) {
+func Open(index int) (*Device, error) { return openIndex(index, open) }
+
+func openIndex[D any](index int, open func(cl api, id identity, name string) (*D, error)) (*D, error) {
 	name := fmt.Sprint("opencl:", index)
 	s, err := loadSystem()
 	if err != nil {
@@ -54,6 +56,11 @@ func Open(index int) (*Device, error) {
 }
 
 func open(cl api, id identity, name string) (*Device, error) {
+	return start(cl, id, name, (*Device).examine)
+}
+
+// start gives the device a context, and then calls prepare.
+func start(cl api, id identity, name string, prepare func(*Device) error) (*Device, error) {
 	d := &Device{identity: id, cl: cl, name: name, stages: make(chan *stage, maxStages)}
 	for range maxStages {
 		d.stages <- &stage{}
@@ -61,7 +68,10 @@ func open(cl api, id identity, name string) (*Device, error) {
 	var err error
 	foreign.KeepSignals(func() {
 		if err = d.identify(); err == nil {
-			err = d.start()
+			err = d.connect()
+		}
+		if err == nil {
+			err = prepare(d)
 		}
 	})
 	if err != nil {
@@ -98,14 +108,15 @@ func (d *Device) findLimits() error {
 	return errors.Join(err1, err2, err3, err4)
 }
 
-func (d *Device) start() (err error) {
+func (d *Device) connect() (err error) {
 	properties := [...]uintptr{contextPlatform, d.platform, 0}
 	const callback, userData = 0, 0
 	d.context, err = d.cl.create(createContext, uintptr(unsafe.Pointer(&properties)),
 		1, uintptr(unsafe.Pointer(&d.device)), callback, userData)
-	if err != nil {
-		return err
-	}
+	return err
+}
+
+func (d *Device) examine() (err error) {
 	d.findings, err = probe.Examine(d.name, d.hasF64, func(p *ir.Program, options csource.Options, results, args []dtype.Slice) error {
 		kernels, err := d.build([]*ir.Program{p}, options)
 		if err != nil {
