@@ -29,6 +29,9 @@ type Candidate struct {
 	Name  string
 	Impl  Impl
 	Bound Bound
+	// LanesMayDiffer makes a result that changes with its place or its neighbours no violation,
+	// so long as it meets the bound both times.
+	LanesMayDiffer bool
 }
 
 // Job says what to judge.
@@ -47,6 +50,9 @@ type Job struct {
 	Workers int
 	// Progress, if set, is called after each chunk with counts of inputs, never twice at once.
 	Progress func(done, total uint64)
+	// Merged, if set, is called after each chunk, never twice at once, with the totals of this
+	// Plan.Run so far. It must clone what it keeps. A run that fails has reported all that it finished.
+	Merged func(chunk int, reports []Report)
 }
 
 // Run judges the whole job and returns a report for each candidate.
@@ -131,12 +137,15 @@ func (p *Plan) Run(ctx context.Context, chunks []int) ([]Report, error) {
 	var mu sync.Mutex // guards chunks, reports and done
 	reports := make([]Report, len(p.job.Candidates))
 	// exchange merges what w has found, and hands it the next chunk and the worst errors so far.
-	exchange := func(w *worker, judged int) (chunk int, ok bool) {
+	exchange := func(w *worker, finished, judged int) (chunk int, ok bool) {
 		mu.Lock()
 		defer mu.Unlock()
 		for i := range reports {
 			reports[i].Merge(&w.trials[i].report)
 			w.trials[i].reset(reports[i].Worst.Error)
+		}
+		if judged > 0 && p.job.Merged != nil {
+			p.job.Merged(finished, reports)
 		}
 		if done += uint64(judged); judged > 0 && p.job.Progress != nil {
 			p.job.Progress(done, total)
@@ -155,13 +164,13 @@ func (p *Plan) Run(ctx context.Context, chunks []int) ([]Report, error) {
 	for range min(workers, len(chunks)) {
 		group.Go(func() {
 			w := newWorker(p.job, int(min(p.Len(), ChunkLen)))
-			for chunk, ok := exchange(w, 0); ok; {
+			for chunk, ok := exchange(w, 0, 0); ok; {
 				start, n := p.locate(chunk)
 				if err := w.judge(p.source, start, n); err != nil {
 					stop(err)
 					return
 				}
-				chunk, ok = exchange(w, n)
+				chunk, ok = exchange(w, chunk, n)
 			}
 		})
 	}

@@ -34,7 +34,11 @@ func (c Case) Describe(f *oracle.Function, t dtype.Type) string {
 	if len(f.Results) > 1 {
 		call += fmt.Sprintf("[%d]", c.Result)
 	}
-	return fmt.Sprintf("%v %s = %s, want %s: %.6g ULP, %v", t, call, format(out, c.Got), format(out, c.Want), c.Error, c.Fault)
+	got := format(out, c.Got)
+	if c.Fault == LaneDependent {
+		got += " or " + format(out, c.Other)
+	}
+	return fmt.Sprintf("%v %s = %s, want %s: %.6g ULP, %v", t, call, got, format(out, c.Want), c.Error, c.Fault)
 }
 
 func format(t dtype.Type, bits uint64) string {
@@ -46,7 +50,7 @@ func format(t dtype.Type, bits uint64) string {
 
 // compareCases orders cases by their inputs' encodings, which owe nothing to the order of work.
 func compareCases(a, b Case) int {
-	return cmp.Or(slices.Compare(a.Input[:], b.Input[:]), cmp.Compare(a.Result, b.Result), cmp.Compare(a.Got, b.Got))
+	return cmp.Or(slices.Compare(a.Input[:], b.Input[:]), cmp.Compare(a.Result, b.Result), cmp.Compare(a.Got, b.Got), cmp.Compare(a.Other, b.Other))
 }
 
 const (
@@ -80,7 +84,9 @@ type Report struct {
 
 	// These are filled only if the job asks for Detail.
 	Histogram Histogram
-	Profile   []Bin // in the order of their indices
+	Profile   []Bin // in the order of their indices; a bin without a measured result is left out
+	// LaneChanges counts the results whose bits changed in the test of lanes, which tries only a part.
+	LaneChanges uint64
 }
 
 // HistogramLimits has the largest error, in ULP, of each bucket of a Histogram after the first.
@@ -90,17 +96,33 @@ var HistogramLimits = [...]float64{1, 2, 4, 8, 16, 256, 8192, math.MaxFloat64, m
 type Histogram [1 + len(HistogramLimits)]uint64
 
 // Bin is the worst error over a run of the first argument's values. A plan has at most a few
-// hundred, which part that argument's range evenly by encoding, or by value if it is narrow.
+// hundred, which part that argument's range evenly by value if it is narrow, and otherwise by
+// encoding, more finely around ±1. A NaN is in none.
 type Bin struct {
 	Index  int
-	Lo, Hi float64 // the run; both are NaN for the bin of the NaNs
+	Lo, Hi float64 // the run
 	// Error is the worst, At is the first argument there, and Limit is the limit there.
 	Error, At, Limit float64
 	Violations       uint64
 }
 
+// merge breaks a tie by the arguments' encodings, which owe nothing to the order of work.
+func (b *Bin) merge(other Bin) {
+	b.Violations += other.Violations
+	if cmp.Or(cmp.Compare(b.Error, other.Error), cmp.Compare(math.Float64bits(other.At), math.Float64bits(b.At)), cmp.Compare(other.Limit, b.Limit)) < 0 {
+		b.Error, b.At, b.Limit = other.Error, other.At, other.Limit
+	}
+}
+
 // Passed reports whether no result violated the bound.
 func (r *Report) Passed() bool { return r.Violations == 0 }
+
+// Clone returns a copy that shares nothing with r.
+func (r *Report) Clone() Report {
+	c := *r
+	c.Examples, c.Profile = slices.Clone(r.Examples), slices.Clone(r.Profile)
+	return c
+}
 
 // Merge adds the findings of other to r. The order of merging does not matter.
 func (r *Report) Merge(other *Report) {
@@ -109,6 +131,19 @@ func (r *Report) Merge(other *Report) {
 	r.CorrectlyRounded += other.CorrectlyRounded
 	r.Violations += other.Violations
 	r.Digest += other.Digest
+	r.Outside += other.Outside
+	r.Flushed += other.Flushed
+	r.LaneChanges += other.LaneChanges
+	for i, n := range other.Histogram {
+		r.Histogram[i] += n
+	}
+	for _, b := range other.Profile {
+		if at, known := slices.BinarySearchFunc(r.Profile, b.Index, func(b Bin, index int) int { return b.Index - index }); known {
+			r.Profile[at].merge(b)
+		} else {
+			r.Profile = slices.Insert(r.Profile, at, b)
+		}
+	}
 	r.noteError(other.Worst)
 	for _, c := range other.Examples {
 		r.noteExample(c)

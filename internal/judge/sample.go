@@ -106,20 +106,10 @@ func (s *sample) listFixed() {
 	}
 	with := func(arg int, bits uint64) oracle.Input { in := s.draw(r); in[arg] = bits; return in }
 
-	group := []oracle.Input{{}}
-	for arg, specials := range s.specials {
-		longer := make([]oracle.Input, 0, len(group)*len(specials))
-		for _, in := range group {
-			for _, in[arg] = range specials {
-				longer = append(longer, in)
-			}
-		}
-		group = longer
-	}
-	add(group)
+	add(s.combineSpecials(r))
 
 	const reach = 64
-	group = nil
+	var group []oracle.Input
 	for _, landmark := range s.landmarks {
 		for by := int64(-reach); by <= reach; by++ {
 			group = append(group, with(0, first.step(landmark, by)))
@@ -142,6 +132,44 @@ func (s *sample) listFixed() {
 		}
 	}
 	add(group)
+}
+
+// combineSpecials lists the cross product of special values, or a draw from it if there are over three arguments.
+func (s *sample) combineSpecials(r *rand.Rand) []oracle.Input {
+	if len(s.specials) > 3 {
+		return s.drawSpecials(r)
+	}
+	group := []oracle.Input{{}}
+	for arg, specials := range s.specials {
+		longer := make([]oracle.Input, 0, len(group)*len(specials))
+		for _, in := range group {
+			for _, in[arg] = range specials {
+				longer = append(longer, in)
+			}
+		}
+		group = longer
+	}
+	return group
+}
+
+// drawSpecials makes most inputs from one to three values, so that whole vectors of zeros or infinities are common.
+func (s *sample) drawSpecials(r *rand.Rand) []oracle.Input {
+	group := make([]oracle.Input, min(s.n/4, ChunkLen))
+	for i := range group {
+		picks, kinds := [...]int{r.Int(), r.Int(), r.Int()}, 1+r.IntN(4)
+		for arg, specials := range s.specials {
+			pick := r.Int()
+			if kinds <= len(picks) {
+				pick = picks[pick%kinds]
+			}
+			bits := specials[pick%len(specials)]
+			if other := bits ^ s.t.SignBit(); r.IntN(4) == 0 && s.axes[arg].has(other) {
+				bits = other
+			}
+			group[i][arg] = bits
+		}
+	}
+	return group
 }
 
 func (s *sample) fill(args []dtype.Slice, start uint64) {

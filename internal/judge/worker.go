@@ -104,7 +104,8 @@ func (w *worker) call(t *trial, n int) error {
 func (t *trial) settle(in oracle.Input, i, result int, want *oracle.Answer, negligible float64) {
 	out := t.results[result]
 	got := out.Bits(i)
-	c := Case{Input: in, Result: result, Got: got, Want: want.Bits, Error: want.Error(got)}
+	c := Case{Input: in, Result: result, Got: got, Want: want.Bits, Error: want.Error(got), Limit: t.Bound.MaxULP}
+	c.Measured = c.Error
 	if out.Type.Same(got, want.Bits) {
 		t.report.CorrectlyRounded++
 	} else if c.Fault = t.Bound.fault(out.Type, got, want); c.Fault != NoFault {

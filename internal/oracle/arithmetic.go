@@ -32,6 +32,18 @@ func init() {
 		Formula: func(x, y, _ ball.Real) ball.Real { return x.Div(y) },
 	})
 	register(Function{
+		Name: "recip",
+		Args: unary,
+		Results: []Result{{
+			Special: func(_ dtype.Type, a Args) (Value, bool) { return exactly(1 / a[0]), !regular(a[0]) },
+			Formula: func(x, _, _ ball.Real) ball.Real { return x.Const(1).Div(x) },
+		}},
+		Landmarks: func(t dtype.Type) []float64 {
+			overflows, subnormal := math.Ldexp(1, -t.MaxExp()-1), ball.Pow2(-t.MinExp())
+			return []float64{overflows, -overflows, subnormal, -subnormal}
+		},
+	})
+	register(Function{
 		Name: "sqrt",
 		Args: unary,
 		Results: []Result{{

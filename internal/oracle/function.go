@@ -27,8 +27,8 @@ func (k Kind) In(t dtype.Type) dtype.Type {
 
 // The most arguments and results that a function may have.
 const (
-	MaxArgs    = 3
-	MaxResults = 2
+	MaxArgs    = 2 * MaxWidth
+	MaxResults = MaxWidth
 )
 
 // Args holds a function's arguments. A float64 holds every value of every kind exactly.
@@ -138,7 +138,7 @@ func (f *Function) Eval(t dtype.Type, result int, a Args) Answer {
 			return answer
 		}
 	}
-	panic(fmt.Sprintf("oracle: %s%x in %v is undecided at %d bits: its Special lacks a case", f.Name, a, t, lastBits))
+	panic(fmt.Sprintf("oracle: %s%x in %v is undecided at %d bits: its Special lacks a case", f.Name, a[:len(f.Args)], t, lastBits))
 }
 
 // Precision doubles between these limits. The last holds any fma exactly.

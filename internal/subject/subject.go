@@ -109,23 +109,21 @@ func (s Subject) Check() error {
 	return nil
 }
 
+// Oracle gives the exact values of a subject that passes Check, and is nil for a name or width that has none.
+func (s Subject) Oracle() *oracle.Function {
+	if s.IsGeometric() {
+		f, _ := oracle.LookupVector(s.Function(), s.Width)
+		return f
+	}
+	f, _ := oracle.Lookup(s.Function())
+	return f
+}
+
 // Signature gives the types of the arguments and results of a subject that passes Check.
 // Each component of a geometric function's vector is an argument or a result of its own:
 // those of x come first, and then those of y.
 func (s Subject) Signature() (args, results []dtype.Type) {
-	if s.IsGeometric() {
-		vectors, components := 2, 1
-		switch s.Function() {
-		case "length":
-			vectors = 1
-		case "normalize":
-			vectors, components = 1, s.Width
-		case "cross":
-			components = s.Width
-		}
-		return slices.Repeat([]dtype.Type{s.Type}, vectors*s.Width), slices.Repeat([]dtype.Type{s.Type}, components)
-	}
-	f, _ := oracle.Lookup(s.Function())
+	f := s.Oracle()
 	for _, kind := range f.Args {
 		args = append(args, kind.In(s.Type))
 	}

@@ -1,0 +1,3 @@
+package oracle
+
+func init() { references["recip"] = reference{program: "1 x div/2"} }
