@@ -9,6 +9,7 @@ import (
 
 	"github.com/halfulp/halfulp/internal/dtype"
 	"github.com/halfulp/halfulp/internal/number"
+	"github.com/halfulp/halfulp/internal/wholefile"
 )
 
 // Notation is how floats are written as text.
@@ -32,7 +33,7 @@ func WriteFile(path string, a Array, notation Notation) error {
 	if err := CheckOutput(path, a.Data.Type); err != nil {
 		return err
 	}
-	return fileError(path, replaceFile(path, func(w io.Writer) error {
+	return fileError(path, wholefile.Write(path, func(w io.Writer) error {
 		if format := formatOf(path); format != npyFormat {
 			return writeText(w, a, notation, format.separator())
 		}
@@ -42,7 +43,7 @@ func WriteFile(path string, a Array, notation Notation) error {
 
 // WriteString writes text to a file, whole or not at all.
 func WriteString(path, text string) error {
-	return fileError(path, replaceFile(path, func(w io.Writer) error {
+	return fileError(path, wholefile.Write(path, func(w io.Writer) error {
 		_, err := io.WriteString(w, text)
 		return err
 	}))

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/wholefile"
 )
 
 func list(t *testing.T, text string, typ dtype.Type) Array {
@@ -74,7 +75,7 @@ func TestFailedWriteChangesNothing(t *testing.T) {
 	expect(t, "no folder", outcome(a, WriteFile(filepath.Join(dir, "absent", "a"), a, Decimal)), "!absent")
 	expect(t, "folder", outcome(a, WriteFile(dir, a, Decimal)), "!"+dir)
 	for _, path := range []string{path, filepath.Join(dir, "new")} {
-		expect(t, "midway", outcome(a, replaceFile(path, func(w io.Writer) error {
+		expect(t, "midway", outcome(a, wholefile.Write(path, func(w io.Writer) error {
 			must(t, WriteText(w, a, Decimal))
 			return errors.New("disk full")
 		})), "!disk full")

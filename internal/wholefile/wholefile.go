@@ -1,4 +1,5 @@
-package values
+// Package wholefile writes a file whole or not at all.
+package wholefile
 
 import (
 	"crypto/rand"
@@ -9,9 +10,9 @@ import (
 	"path/filepath"
 )
 
-// replaceFile has write fill a new file, which takes the place of path only
+// Write has write fill a new file, which takes the place of path only
 // when it is complete. Devices and pipes cannot be replaced, and are written to.
-func replaceFile(path string, write func(io.Writer) error) error {
+func Write(path string, write func(io.Writer) error) error {
 	old, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return writeAndRename(followLinks(path), nil, write)
@@ -85,4 +86,34 @@ func closeAfter(f *os.File, err error) error {
 		return closeErr
 	}
 	return err
+}
+
+var errTrial = errors.New("only a trial")
+
+// Check says why Write would fail, as far as can be known beforehand. It changes nothing.
+func Check(path string) error {
+	// Opening a pipe would wait for its reader, and closing it would end what that reads.
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() && !info.IsDir() {
+		return nil
+	}
+	if err := Write(path, func(io.Writer) error { return errTrial }); !errors.Is(err, errTrial) {
+		return err
+	}
+	return nil
+}
+
+// Same reports whether two paths lead to one file, which need not exist yet.
+func Same(a, b string) bool {
+	if sameExisting(a, b) {
+		return true
+	}
+	dirA, nameA := filepath.Split(followLinks(a))
+	dirB, nameB := filepath.Split(followLinks(b))
+	return nameA == nameB && sameExisting(dirA+".", dirB+".")
+}
+
+func sameExisting(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
