@@ -1,0 +1,148 @@
+package report
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"unicode/utf16"
+
+	"github.com/halfulp/halfulp/internal/number"
+)
+
+// Limits far beyond any real report, which keep a damaged one from taking all memory.
+const (
+	maxFileSize    = 1 << 29
+	maxChunks      = 1 << 26 // of one result
+	maxTotalChunks = 1 << 28
+)
+
+var errNotReport = errors.New("not a JSON report of halfulp check")
+
+// ReadJSON reads what WriteJSON of this or any earlier release wrote.
+func ReadJSON(in io.Reader) (*Report, error) {
+	data, err := readText(in)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkHeader(data); err != nil {
+		return nil, err
+	}
+	var wire wireReport[json.RawMessage]
+	if err := json.Unmarshal(data, &wire); err != nil {
+		return nil, damaged(err)
+	}
+	r, err := decodeReport(&wire)
+	if err != nil {
+		return nil, damaged(err)
+	}
+	return r, nil
+}
+
+func damaged(err error) error { return fmt.Errorf("the report is damaged: %w", plainly(err)) }
+
+// plainly rewords the decoder's errors that speak of Go's types.
+func plainly(err error) error {
+	if e, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return fmt.Errorf("%q cannot be this %.40s", e.Field, e.Value)
+	}
+	return err
+}
+
+// readText gives UTF-8 without a byte order mark. Windows PowerShell's redirection writes UTF-16.
+func readText(in io.Reader) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(in, maxFileSize+1))
+	switch {
+	case err != nil:
+		return nil, err
+	case len(data) > maxFileSize:
+		return nil, fmt.Errorf("%w: it is larger than %d MiB", errNotReport, maxFileSize>>20)
+	}
+	for _, order := range []binary.ByteOrder{binary.LittleEndian, binary.BigEndian} {
+		if len(data) >= 2 && (order.Uint16(data) == '\ufeff' || order.Uint16(data) == '{') {
+			units := make([]uint16, len(data)/2)
+			for i := range units {
+				units[i] = order.Uint16(data[2*i:])
+			}
+			data = []byte(string(utf16.Decode(units)))
+			break
+		}
+	}
+	return bytes.TrimPrefix(data, []byte("\ufeff")), nil
+}
+
+// checkHeader tells a report from other files before anything else is made of it.
+func checkHeader(data []byte) error {
+	if len(bytes.TrimSpace(data)) == 0 {
+		return fmt.Errorf("%w: it is empty", errNotReport)
+	}
+	var header wireHeader
+	err := json.Unmarshal(data, &header)
+	syntax, isSyntax := errors.AsType[*json.SyntaxError](err)
+	switch {
+	case isSyntax && bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")):
+		if syntax.Offset >= int64(len(bytes.TrimSpace(data))) {
+			return errors.New("the report is cut short")
+		}
+		return fmt.Errorf("line %d is not valid JSON: %w", 1+bytes.Count(data[:syntax.Offset], []byte("\n")), err)
+	case header.Format != formatName && header.Format != "":
+		return fmt.Errorf("%w: its format is %s", errNotReport, number.Quote(header.Format))
+	case header.Format != formatName:
+		return errNotReport
+	case err != nil:
+		return damaged(err)
+	case header.Version > formatVersion:
+		return fmt.Errorf("the report has version %d, and this halfulp reads up to %d: use a newer one", header.Version, formatVersion)
+	case header.Version < 1:
+		return damaged(errors.New("it has no version"))
+	}
+	return nil
+}
+
+func decodeReport(wire *wireReport[json.RawMessage]) (*Report, error) {
+	o := wire.Options
+	switch {
+	case o == nil || wire.Results == nil:
+		return nil, errors.New(`it lacks "options" or "results"`)
+	case !slices.Equal(wire.HistogramLimits, histogramLimits()):
+		return nil, errors.New(`its "histogram_limits" are not those of its version`)
+	case o.MaxULP != nil && !(*o.MaxULP >= 0):
+		return nil, errors.New(`its "max_ulp" is not 0 or more`)
+	}
+	r := &Report{
+		Tool: string(wire.Tool), Device: string(wire.Device), Driver: string(wire.Driver),
+		Options: Options{
+			Impl: string(o.Impl), Device: string(o.Device), BuildOptions: string(o.BuildOptions),
+			Spec: string(o.Spec), SpecHash: string(o.SpecHash), MaxULP: (*float64)(o.MaxULP), Flush: string(o.Flush),
+			Exhaustive: o.Exhaustive, Samples: o.Samples, Seed: o.Seed,
+			Ranges: convertTexts[string](o.Ranges), Inputs: convertTexts[string](o.Inputs),
+		},
+	}
+	seen, chunksLeft := map[key]bool{}, maxTotalChunks
+	for i, raw := range wire.Results {
+		var w wireResult
+		if err := json.Unmarshal(raw, &w); err != nil {
+			return nil, fmt.Errorf("result %d: %s", i+1, plainly(err).Error())
+		}
+		result, err := w.decode(min(maxChunks, chunksLeft))
+		if err == nil && seen[result.key()] {
+			err = errors.New("it is listed twice")
+		}
+		if err != nil {
+			return nil, fmt.Errorf("result %d, %s: %w", i+1, number.Quote(w.Function+" "+w.Type), err)
+		}
+		seen[result.key()], chunksLeft = true, chunksLeft-result.Coverage.Chunks
+		r.Results = append(r.Results, result)
+	}
+	return r, checkStatus(wire.Status, r.Status())
+}
+
+func checkStatus(stored string, derived Status) error {
+	if stored != derived.String() {
+		return fmt.Errorf("its status is %s, but its content says %v", number.Quote(stored), derived)
+	}
+	return nil
+}

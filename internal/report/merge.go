@@ -1,0 +1,116 @@
+package report
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/halfulp/halfulp/internal/subject"
+)
+
+// key tells the results of a report apart.
+type key struct {
+	subject.Subject
+	tier string
+}
+
+func (r *Result) key() key { return key{r.Subject, r.Tier} }
+
+// MergeError says which of Merge's reports does not fit those before it.
+type MergeError struct {
+	Index int
+	Err   error
+}
+
+func (e *MergeError) Error() string { return e.Err.Error() }
+func (e *MergeError) Unwrap() error { return e.Err }
+
+// Merge joins reports with equal Options that cover different chunks, or different subjects.
+// It leaves them as they are, and shares nothing with them that merging could change.
+func Merge(reports ...*Report) (*Report, error) {
+	if len(reports) == 0 {
+		return nil, errors.New("there is no report to merge")
+	}
+	merged, places := &Report{Options: reports[0].Options}, map[key]int{}
+	for i, r := range reports {
+		if err := merged.add(r, places); err != nil {
+			return nil, &MergeError{i, err}
+		}
+	}
+	return merged, nil
+}
+
+func (r *Report) add(other *Report, places map[key]int) error {
+	if phrases := other.Options.Differences(r.Options); len(phrases) > 0 {
+		return fmt.Errorf("it was run with other options: %s", strings.Join(phrases, "; "))
+	}
+	r.Tool, r.Device, r.Driver = union(r.Tool, other.Tool), union(r.Device, other.Device), union(r.Driver, other.Driver)
+	for i := range other.Results {
+		result := &other.Results[i]
+		if at, known := places[result.key()]; !known {
+			places[result.key()] = len(r.Results)
+			r.Results = append(r.Results, result.clone())
+		} else if err := r.Results[at].add(result); err != nil {
+			return fmt.Errorf("%s: %w", printable(result.Title()), err)
+		}
+	}
+	return nil
+}
+
+// union adds to a list that is parted by "; " what another has beyond it.
+func union(list, other string) string {
+	if list == "" {
+		return other
+	}
+	for part := range strings.SplitSeq(other, "; ") {
+		if part != "" && !slices.Contains(strings.Split(list, "; "), part) {
+			list += "; " + part
+		}
+	}
+	return list
+}
+
+func (r *Result) clone() Result {
+	c := *r
+	c.Coverage.Done = slices.Clone(r.Coverage.Done)
+	c.Found = r.Found.Clone()
+	return c
+}
+
+func (r *Result) add(other *Result) error {
+	// If only some machines could run the subject, the chunks of the others stay missing.
+	if other.Skipped != "" {
+		return nil
+	} else if r.Skipped != "" {
+		*r = other.clone()
+		return nil
+	}
+	ours, theirs := r.Coverage, other.Coverage
+	switch {
+	case r.Limit != other.Limit:
+		return fmt.Errorf("it was held to another limit: %q against %q", other.Limit, r.Limit)
+	case ours.Chunks != theirs.Chunks || ours.Planned != theirs.Planned || ours.Exhaustive != theirs.Exhaustive:
+		return fmt.Errorf("its inputs were planned otherwise, perhaps by another release: %d in %s against %d in %d",
+			theirs.Planned, plural(theirs.Chunks, "chunk"), ours.Planned, ours.Chunks)
+	}
+	both := make([]bool, len(ours.Done))
+	for i, done := range theirs.Done {
+		both[i] = done && ours.Done[i]
+		ours.Done[i] = done || ours.Done[i]
+	}
+	if slices.Contains(both, true) {
+		return fmt.Errorf("%s would count twice: is a shard given twice, or are the shards of different splits?", listChunks(both, true))
+	}
+	r.Found.Merge(&other.Found)
+	if r.Failure == nil || other.Failure != nil && compareFailures(other.Failure, r.Failure) < 0 {
+		r.Failure = other.Failure
+	}
+	return nil
+}
+
+// compareFailures puts first the failure that names an input, and owes nothing to the order of merging.
+func compareFailures(a, b *Failure) int {
+	return cmp.Or(cmp.Compare(len(b.Input), len(a.Input)), slices.Compare(a.Input, b.Input), strings.Compare(a.Detail, b.Detail))
+}

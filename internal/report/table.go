@@ -1,0 +1,132 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+)
+
+// Table writes a report for a terminal. It prints a row as soon as it is known, so the
+// columns' widths are fixed by the heading.
+type Table struct {
+	out       io.Writer
+	err       error
+	columns   string
+	footnotes []string
+}
+
+// NewTable returns a table that writes to w.
+func NewTable(w io.Writer) *Table { return &Table{out: w} }
+
+// WriteTable writes the table of a report that is already whole.
+func (r *Report) WriteTable(w io.Writer) error {
+	t := NewTable(w)
+	t.Heading(r)
+	for i := range r.Results {
+		t.Row(r, &r.Results[i])
+	}
+	return t.Finish(r)
+}
+
+// maxLimitWidth is the longest limit that stands in its column. A longer one is a footnote.
+const maxLimitWidth = 24
+
+func (t *Table) printf(format string, args ...any) {
+	if t.err == nil {
+		_, t.err = fmt.Fprintln(t.out, strings.TrimRight(fmt.Sprintf(format, args...), " "))
+	}
+}
+
+// Heading names the implementation and the columns, which fit the results that r lists so far.
+func (t *Table) Heading(r *Report) {
+	name, typ, tier, limit := 10, 4, 0, 17
+	if r.Options.Impl == "halfulp" {
+		tier = len("default")
+	}
+	for i := range r.Results {
+		result := &r.Results[i]
+		name, typ, tier = max(name, len(result.Name)), max(typ, len(result.shape())), max(tier, len(result.Tier))
+		if len(result.Limit) <= maxLimitWidth {
+			limit = max(limit, len(result.Limit))
+		}
+	}
+	tierColumn, tierName := "%s", ""
+	if tier > 0 {
+		tierColumn, tierName = fmt.Sprintf("%%-%ds ", tier), "tier"
+	}
+	t.columns = fmt.Sprintf("%%-%ds %%-%ds %s%%-4s %%-%ds %%9s %%9s %%14s  %%s", name, typ, tierColumn, limit)
+
+	t.printf("%s", r.implementation())
+	if r.Options.Spec != "" {
+		t.printf("held to %s", printable(r.Options.Spec))
+	}
+	t.printf(t.columns, "function", "type", tierName, "", "bound (ULP)", "worst", "rounded", "inputs", "worst case")
+}
+
+// shape is the type with the width, such as f32x4.
+func (r *Result) shape() string { return strings.TrimPrefix(r.String(), r.Name+" ") }
+
+// Row prints one result, and below it what went wrong.
+func (t *Table) Row(r *Report, result *Result) {
+	if t.columns == "" {
+		t.Heading(r)
+	}
+	verdict := [...]string{Passed: "ok", Failed: "FAIL", Measured: "", Skipped: "skip", Incomplete: "part"}[result.Status()]
+	worst, rounded, inputs := result.figures()
+	last := "none"
+	switch {
+	case result.Skipped != "":
+		last, inputs = printable(result.Skipped), "-"
+	case result.Found.Worst.Error > 0:
+		last = result.Describe(result.Found.Worst)
+	}
+	t.printf(t.columns, printable(result.Name), printable(result.shape()), printable(result.Tier), verdict, t.limit(result), worst, rounded, inputs, last)
+
+	for _, remark := range result.remarks() {
+		t.printf("    %s", remark)
+	}
+	if found := &result.Found; len(found.Examples) > 0 {
+		t.printf("    %s, such as:", plural(found.Violations, "violation"))
+		for _, c := range found.Examples {
+			t.printf("    %s", result.DescribeViolation(c))
+		}
+		t.printf("    replay: %s", r.Replay(result, found.Examples[0]))
+	}
+	if result.Failure != nil {
+		t.printf("    %s", result.describeFailure())
+		for _, line := range printableLines(result.Failure.Detail) {
+			t.printf("    | %s", line)
+		}
+		t.printf("    replay: %s", r.replay(result, result.Failure.Input))
+	}
+}
+
+func (t *Table) limit(result *Result) string {
+	limit := cmp.Or(printable(result.Limit), "none")
+	if len(limit) > maxLimitWidth {
+		limit = "see " + t.footnote(limit)
+	}
+	if result.Caveat != "" {
+		limit += " " + t.footnote(printable(result.Caveat))
+	}
+	return limit
+}
+
+func (t *Table) footnote(text string) (mark string) {
+	if !slices.Contains(t.footnotes, text) {
+		t.footnotes = append(t.footnotes, text)
+	}
+	return fmt.Sprintf("[%d]", slices.Index(t.footnotes, text)+1)
+}
+
+// Finish prints the footnotes and the totals. It returns the first error of writing, and
+// leaves the verdict to Report.Failed.
+func (t *Table) Finish(r *Report) error {
+	for i, text := range t.footnotes {
+		t.printf("[%d] %s", i+1, text)
+	}
+	t.printf(`%s; "rounded" is the share of results that are correctly rounded`, r.tally())
+	return t.err
+}
