@@ -78,7 +78,7 @@ func (r *Result) figures() (worst, rounded, inputs string) {
 
 // remarks lists what the figures leave out.
 func (r *Result) remarks() (all []string) {
-	if r.Skipped == "" && r.Failure == nil && !r.Coverage.Whole() {
+	if r.unfinished() {
 		all = append(all, r.Coverage.Missing())
 	}
 	if n := r.Found.Outside; n > 0 {

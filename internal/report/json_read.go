@@ -2,13 +2,14 @@ package report
 
 import (
 	"bytes"
-	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
-	"unicode/utf16"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/halfulp/halfulp/internal/number"
 )
@@ -54,24 +55,14 @@ func plainly(err error) error {
 
 // readText gives UTF-8 without a byte order mark. Windows PowerShell's redirection writes UTF-16.
 func readText(in io.Reader) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(in, maxFileSize+1))
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(in, unicode.BOMOverride(transform.Nop)), maxFileSize+1))
 	switch {
 	case err != nil:
 		return nil, err
 	case len(data) > maxFileSize:
 		return nil, fmt.Errorf("%w: it is larger than %d MiB", errNotReport, maxFileSize>>20)
 	}
-	for _, order := range []binary.ByteOrder{binary.LittleEndian, binary.BigEndian} {
-		if len(data) >= 2 && (order.Uint16(data) == '\ufeff' || order.Uint16(data) == '{') {
-			units := make([]uint16, len(data)/2)
-			for i := range units {
-				units[i] = order.Uint16(data[2*i:])
-			}
-			data = []byte(string(utf16.Decode(units)))
-			break
-		}
-	}
-	return bytes.TrimPrefix(data, []byte("\ufeff")), nil
+	return data, nil
 }
 
 // checkHeader tells a report from other files before anything else is made of it.

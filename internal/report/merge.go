@@ -114,3 +114,23 @@ func (r *Result) add(other *Result) error {
 func compareFailures(a, b *Failure) int {
 	return cmp.Or(cmp.Compare(len(b.Input), len(a.Input)), slices.Compare(a.Input, b.Input), strings.Compare(a.Detail, b.Detail))
 }
+
+// CheckWhole names the chunks that are missing, other than after a crash or a hang.
+func (r *Report) CheckWhole() error {
+	var lacking []*Result
+	for i := range r.Results {
+		if result := &r.Results[i]; result.unfinished() {
+			lacking = append(lacking, result)
+		}
+	}
+	if len(lacking) == 0 {
+		return nil
+	}
+	text := printable(lacking[0].Title()) + " " + lacking[0].Coverage.Missing()
+	if len(lacking) > 1 {
+		text += ", and the table names those of " + plural(len(lacking)-1, "more result")
+	}
+	return errors.New(text)
+}
+
+func (r *Result) unfinished() bool { return r.Skipped == "" && r.Failure == nil && !r.Coverage.Whole() }

@@ -1,0 +1,72 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/halfulp/halfulp/internal/report"
+	"github.com/halfulp/halfulp/internal/wholefile"
+)
+
+func init() { commands = append(commands, mergeCommand) }
+
+func mergeCommand() *cobra.Command {
+	var files report.Files
+	cmd := &cobra.Command{
+		Use:   "merge SHARD.json...",
+		Short: "Join the reports of check's shards into one",
+		Long: `Join the reports of check's shards into one. Given one report, it writes that in other formats.
+
+Exit status: 0 all is well, 1 a bound was violated, 2 shards are missing or do not fit together.
+If shards are missing, it still writes what it has, marked incomplete.`,
+		Example: `  halfulp check exp --type f32 --exhaustive --shard 1/2 --json 1.json
+  halfulp check exp --type f32 --exhaustive --shard 2/2 --json 2.json
+  halfulp merge 1.json 2.json --html exp.html`,
+		RunE: func(cmd *cobra.Command, paths []string) error { return mergeShards(paths, files, cmd.OutOrStdout()) },
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&files.JSON, "json", "", "write the merged report as JSON to `FILE`")
+	flags.StringVar(&files.JUnit, "junit", "", "write it as JUnit XML to `FILE`")
+	flags.StringVar(&files.HTML, "html", "", "write it as a web page to `FILE`")
+	return cmd
+}
+
+func mergeShards(paths []string, files report.Files, stdout io.Writer) error {
+	if len(paths) == 0 {
+		return errors.New("merge needs the JSON reports of the shards (see halfulp merge --help)")
+	}
+	if err := files.Check(); err != nil {
+		return err
+	}
+	// Only JSON keeps all that a shard holds, so only it may take a shard's place.
+	for _, path := range paths {
+		for _, output := range []string{files.JUnit, files.HTML} {
+			if output != "" && wholefile.Same(path, output) {
+				return fmt.Errorf("writing %q would destroy a report that is to be merged", output)
+			}
+		}
+	}
+	shards, err := readReports(paths)
+	if err != nil {
+		return err
+	}
+	merged, err := report.Merge(shards...)
+	if misfit, ok := errors.AsType[*report.MergeError](err); ok {
+		return fmt.Errorf("cannot merge %q with the reports before it: %w", paths[misfit.Index], err)
+	} else if err != nil {
+		return err
+	}
+	if err := errors.Join(files.Write(merged), merged.WriteTable(stdout)); err != nil {
+		return err
+	}
+	if err := merged.CheckWhole(); err != nil {
+		return fmt.Errorf("shards are missing or unfinished: %w", err)
+	}
+	if merged.Failed() {
+		return errViolation
+	}
+	return nil
+}
