@@ -79,6 +79,9 @@ func (b Bound) fault(t dtype.Type, got uint64, want *oracle.Answer) Fault {
 
 // safe returns the error below which a finite result of the right sign cannot violate b.
 func (b Bound) safe() float64 {
+	if b.Rule != nil {
+		return b.Rule.Safe()
+	}
 	if b.Neighbour {
 		return max(min(b.MaxULP, 1), 0.5)
 	}

@@ -57,3 +57,14 @@ func inputAt(args []dtype.Slice, i int) (in oracle.Input) {
 	}
 	return in
 }
+
+// axesOf is nil for a list.
+func axesOf(s source) []axis {
+	switch s := s.(type) {
+	case *grid:
+		return s.axes
+	case *sample:
+		return s.axes
+	}
+	return nil
+}

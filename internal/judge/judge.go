@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
-	"slices"
 	"sync"
 
 	"github.com/halfulp/halfulp/internal/dtype"
@@ -75,10 +74,15 @@ func Run(ctx context.Context, job Job) ([]Report, error) {
 	return reports, nil
 }
 
-// Plan is a job cut into chunks. The same function, type and inputs always give the same chunks.
+// Plan is a job cut into chunks. The same function, type and inputs always give the same chunks,
+// except that a sole candidate's rule narrows a sweep or a sample to its box.
 type Plan struct {
 	job    Job
 	source source
+	// allCovered says that the inputs were narrowed to a box of which the rule covers all.
+	allCovered bool
+	profile    *profile
+	strangers  []oracle.Input // for the test of lanes
 }
 
 // NewPlan checks a job and cuts it into chunks.
@@ -97,11 +101,36 @@ func NewPlan(job Job) (*Plan, error) {
 			return nil, fmt.Errorf("candidate %q: %v is no limit on an error", c.Name, c.Bound.MaxULP)
 		}
 	}
-	source, err := job.Inputs.open(job.Function, job.Type)
-	if err != nil {
+	p := &Plan{job: job}
+	if err := p.open(); err != nil {
 		return nil, fmt.Errorf("%s in %v: %w", job.Function.Name, job.Type, err)
 	}
-	return &Plan{job, source}, nil
+	return p, nil
+}
+
+func (p *Plan) open() (err error) {
+	job := p.job
+	if rule := job.Candidates[0].Bound.Rule; rule != nil && len(job.Candidates) == 1 {
+		box, isAll := rule.Box()
+		if job.Inputs, p.allCovered, err = within(job.Inputs, box); err != nil {
+			return err
+		}
+		p.allCovered = p.allCovered && isAll
+	}
+	if p.source, err = job.Inputs.open(job.Function, job.Type); err != nil {
+		return err
+	}
+	axes := axesOf(p.source)
+	if job.Detail {
+		p.strangers = findStrangers(axes)
+	}
+	if axes == nil {
+		if axes, err = makeAxes(job.Function, job.Type, nil); err != nil {
+			return err
+		}
+	}
+	p.profile = newProfile(axes[0], job.Detail)
+	return nil
 }
 
 // Len is the number of inputs in all chunks.
@@ -163,10 +192,10 @@ func (p *Plan) Run(ctx context.Context, chunks []int) ([]Report, error) {
 	var group sync.WaitGroup
 	for range min(workers, len(chunks)) {
 		group.Go(func() {
-			w := newWorker(p.job, int(min(p.Len(), ChunkLen)))
+			w := newWorker(p, int(min(p.Len(), ChunkLen)))
 			for chunk, ok := exchange(w, 0, 0); ok; {
 				start, n := p.locate(chunk)
-				if err := w.judge(p.source, start, n); err != nil {
+				if err := w.chunk(ctx, start, n); err != nil {
 					stop(err)
 					return
 				}
@@ -182,28 +211,22 @@ func (p *Plan) Run(ctx context.Context, chunks []int) ([]Report, error) {
 }
 
 // Search tries inputs around each candidate's worst, and adds what it finds to that candidate's
-// report, though not to its digest. It does nothing unless the inputs are a sample.
+// report, though not to its digest. It does nothing unless the inputs are a sample, without Detail.
 func (p *Plan) Search(ctx context.Context, reports []Report) error {
 	s, ok := p.source.(*sample)
-	if !ok {
+	if !ok || p.job.Detail {
 		return nil
 	}
-	const rounds = 4
-	n := int(min(s.n/(8*rounds), 4096))
+	n := int(min(s.n/(8*searchRounds), 4096))
+	w := newWorker(p, n)
 	for i := range reports {
-		job := p.job
-		job.Candidates, job.Digest = slices.Clone(job.Candidates[i:i+1]), false
-		w := newWorker(job, n)
-		for round := 0; round < rounds && n > 0 && reports[i].Worst.Error > 0; round++ {
-			if ctx.Err() != nil {
-				return context.Cause(ctx)
-			}
-			w.trials[0].reset(0)
-			if err := w.judge(s.around(reports[i].Worst.Input, round, n), 0, n); err != nil {
-				return err
-			}
-			reports[i].Merge(&w.trials[0].report)
+		t := &w.trials[i]
+		t.report.Worst = reports[i].Worst
+		if err := w.search(ctx, i, s, 0, n); err != nil {
+			return err
 		}
+		t.finish()
+		reports[i].Merge(&t.report)
 	}
 	return nil
 }

@@ -40,6 +40,7 @@ type sample struct {
 // Streams of random numbers: a chunk uses the number of its first input.
 const (
 	fixedStream  = 1 << 62
+	laneStream   = 1 << 61
 	searchStream = 1 << 63
 )
 
@@ -232,8 +233,8 @@ func (a axis) near(centre uint64, reach int, r *rand.Rand) uint64 {
 }
 
 // around lists n inputs near centre, which come nearer in later rounds.
-func (s *sample) around(centre oracle.Input, round, n int) List {
-	r := s.random(searchStream + uint64(round))
+func (s *sample) around(centre oracle.Input, stream uint64, round, n int) List {
+	r := s.random(searchStream + stream + uint64(round))
 	list := make(List, n)
 	for i := range list {
 		for arg, a := range s.axes {

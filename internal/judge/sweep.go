@@ -18,11 +18,18 @@ func (w *worker) sweep(first oracle.Input, offset, n int) {
 		w.sweepers[result].Sweep(w.f.Decode(w.t, first), first[last], n, func(b *oracle.Block) {
 			for i := range w.trials {
 				s := sieve{w, &w.trials[i], b, result, offset + int(b.First-first[last])}
-				s.run()
+				if w.plan.job.Detail || s.trial.Bound.Rule != nil {
+					(&survey{sieve: s}).run()
+				} else {
+					s.run()
+				}
 			}
 		})
 	}
 }
+
+// evalError bounds the error of Answer.Error.
+const evalError = oracle.Step >> 19
 
 // sieve judges one candidate's results in one block.
 type sieve struct {
@@ -36,7 +43,7 @@ type sieve struct {
 func (s *sieve) run() {
 	got := s.trial.results[s.result].Sub(s.offset, s.offset+s.block.Len)
 	switch {
-	case s.matchesRun(got):
+	case s.matchesRun(got, s.offset):
 		s.trial.report.CorrectlyRounded += uint64(got.Len)
 	case got.Type.Size() == 1:
 		sift(s, got.Type, dtype.View[uint8](got))
@@ -47,14 +54,14 @@ func (s *sieve) run() {
 	}
 }
 
-// matchesRun reports whether the block is a run and got is right throughout.
-func (s *sieve) matchesRun(got dtype.Slice) bool {
+// matchesRun reports whether the block is a run and got, which starts at offset in the chunk, is right throughout.
+func (s *sieve) matchesRun(got dtype.Slice, offset int) bool {
 	raw, size := got.Bytes(), got.Type.Size()
 	switch s.block.Shape {
 	case oracle.Constant:
 		return got.Type.Same(got.Bits(0), s.block.Bits) && bytes.Equal(raw[size:], raw[:len(raw)-size])
 	case oracle.Identity:
-		return bytes.Equal(raw, s.w.args[len(s.w.args)-1].Sub(s.offset, s.offset+got.Len).Bytes())
+		return bytes.Equal(raw, s.w.args[len(s.w.args)-1].Sub(offset, offset+got.Len).Bytes())
 	default:
 		return false
 	}
@@ -66,8 +73,7 @@ func (s *sieve) dull(t dtype.Type) oracle.Position {
 		return 1
 	}
 	worst := max(s.trial.known, s.trial.report.Worst.Error, Negligible)
-	const evalError = oracle.Step >> 19
-	return oracle.Position(min(worst, s.trial.Bound.safe(), oracle.Margin-1)*float64(oracle.Step)) - s.block.Tolerance - evalError
+	return oracle.Position(min(worst, s.trial.safe, oracle.Margin-1)*float64(oracle.Step)) - s.block.Tolerance - evalError
 }
 
 func sift[E encoding](s *sieve, t dtype.Type, got []E) {
@@ -89,7 +95,7 @@ func sift[E encoding](s *sieve, t dtype.Type, got []E) {
 			}
 			i++
 			if !s.isDull(t, uint64(got[i-1]), positions[i-1], dull) {
-				s.settle(s.offset + i - 1)
+				s.trial.settle(s.offset+i-1, s.result, s.w.answer(s.offset+i-1, s.result), Negligible)
 				break
 			}
 		}
@@ -126,21 +132,4 @@ func (s *sieve) isDull(t dtype.Type, got uint64, at, dull oracle.Position) bool 
 		d = 2*d + s.block.Tolerance // steps in the binade above count double
 	}
 	return max(d, -d) < dull
-}
-
-func (s *sieve) settle(i int) {
-	w := s.w
-	in, memo := inputAt(w.args, i), &w.memos[i%len(w.memos)]
-	if !memo.valid || memo.input != in || memo.result != s.result {
-		*memo = answerMemo{true, in, s.result, w.f.Eval(w.t, s.result, w.f.Decode(w.t, in))}
-	}
-	s.trial.settle(in, i, s.result, &memo.answer, Negligible)
-}
-
-// answerMemo keeps an answer for the next candidate, which is likely to need it too.
-type answerMemo struct {
-	valid  bool
-	input  oracle.Input
-	result int
-	answer oracle.Answer
 }

@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/halfulp/halfulp/internal/dtype"
@@ -9,6 +10,7 @@ import (
 
 // worker holds the buffers with which one goroutine judges chunks.
 type worker struct {
+	plan     *Plan
 	f        *oracle.Function
 	t        dtype.Type
 	args     []dtype.Slice
@@ -16,37 +18,38 @@ type worker struct {
 	trials   []trial
 	sweepers []*oracle.Sweeper // for each result, made when first needed
 	memos    [4096]answerMemo
+	want     oracle.Answer
+	errors   []oracle.Position // of a survey
+	lanes    *laneTest         // nil without Detail
 }
 
-// trial is one candidate's part in a chunk.
-type trial struct {
-	Candidate
-	results []dtype.Slice
-	report  Report
-	// known is the worst error in the chunks merged so far. A smaller one is no news.
-	known float64
-}
-
-func (t *trial) reset(known float64) {
-	t.report, t.known = Report{Examples: t.report.Examples[:0]}, known
-}
-
-func newWorker(job Job, capacity int) *worker {
-	w := &worker{f: job.Function, t: job.Type}
-	for _, kind := range w.f.Args {
-		w.args = append(w.args, dtype.Make(kind.In(w.t), capacity))
+func newWorker(p *Plan, capacity int) *worker {
+	w := &worker{plan: p, f: p.job.Function, t: p.job.Type, trials: make([]trial, len(p.job.Candidates))}
+	w.args = w.makeArgs(capacity)
+	for i, c := range p.job.Candidates {
+		w.trials[i].init(w, c, capacity)
 	}
-	for _, c := range job.Candidates {
-		t := trial{Candidate: c}
-		for _, result := range w.f.Results {
-			t.results = append(t.results, dtype.Make(result.Kind.In(w.t), capacity))
-		}
-		w.trials = append(w.trials, t)
-	}
-	if job.Digest {
+	if p.job.Digest {
 		w.keys = make([]uint64, capacity)
 	}
+	if p.job.Detail {
+		w.lanes = newLaneTest(w)
+	}
 	return w
+}
+
+func (w *worker) makeArgs(n int) (args []dtype.Slice) {
+	for _, kind := range w.f.Args {
+		args = append(args, dtype.Make(kind.In(w.t), n))
+	}
+	return args
+}
+
+func (w *worker) makeResults(n int) (results []dtype.Slice) {
+	for _, result := range w.f.Results {
+		results = append(results, dtype.Make(result.Kind.In(w.t), n))
+	}
+	return results
 }
 
 func resize(buffers []dtype.Slice, n int) {
@@ -55,64 +58,130 @@ func resize(buffers []dtype.Slice, n int) {
 	}
 }
 
-// judge adds n inputs of the source, from number start on, to each trial's report.
-func (w *worker) judge(inputs source, start uint64, n int) error {
-	resize(w.args, n)
-	inputs.fill(w.args, start)
-	if w.keys != nil {
-		hashInputs(w.keys[:n], w.args)
+// chunk makes each trial's report of n inputs of the plan, from number start on.
+// With Detail, that report owes nothing to any other chunk.
+func (w *worker) chunk(ctx context.Context, start uint64, n int) error {
+	if err := w.judge(ctx, w.trials, w.plan.source, start, n); err != nil {
+		return err
 	}
-	for i := range w.trials {
-		if err := w.call(&w.trials[i], n); err != nil {
+	if w.keys != nil {
+		w.addDigests(n)
+	}
+	if w.lanes != nil {
+		if err := w.lanes.run(ctx, start, n); err != nil {
 			return err
 		}
+	}
+	s, isSample := w.plan.source.(*sample)
+	for i := range w.trials {
+		if isSample && w.plan.job.Detail {
+			if err := w.search(ctx, i, s, start, min(n/(8*searchRounds), 1024)); err != nil {
+				return err
+			}
+		}
+		w.trials[i].finish()
+	}
+	return nil
+}
+
+const searchRounds = 4
+
+// search tries n inputs around one trial's worst, in each of a few rounds.
+func (w *worker) search(ctx context.Context, which int, s *sample, stream uint64, n int) error {
+	worst := &w.trials[which].report.Worst
+	for round := 0; round < searchRounds && n > 0 && worst.Error > 0; round++ {
+		if err := w.judge(ctx, w.trials[which:which+1], s.around(worst.Input, stream, round, n), 0, n); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// judge adds n inputs of the source, from number start on, to each trial's report.
+func (w *worker) judge(ctx context.Context, trials []trial, inputs source, start uint64, n int) error {
+	resize(w.args, n)
+	inputs.fill(w.args, start)
+	for i := range trials {
+		t := &trials[i]
+		resize(t.results, n)
+		if err := w.call(ctx, t, t.results, w.args); err != nil {
+			return err
+		}
+		outside := t.markOutside(n)
+		t.report.Outside += uint64(outside)
+		t.report.Inputs += uint64(n - outside)
+		t.report.Results += uint64((n - outside) * len(t.results))
 	}
 	if g, ok := inputs.(*grid); ok && w.t != dtype.F64 {
 		g.rows(start, n, w.sweep)
 		return nil
 	}
 	for i := range n {
-		in := inputAt(w.args, i)
-		args := w.f.Decode(w.t, in)
-		for result := range w.f.Results {
-			want := w.f.Eval(w.t, result, args)
-			for j := range w.trials {
-				w.trials[j].settle(in, i, result, &want, 0)
+		if i%256 == 0 && ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		w.judgeOne(trials, i)
+	}
+	return nil
+}
+
+func (w *worker) judgeOne(trials []trial, i int) {
+	for result := range w.f.Results {
+		known := false
+		for j := range trials {
+			if trials[j].isOutside(i) {
+				continue
 			}
+			if !known {
+				w.want, known = w.eval(i, result), true
+			}
+			trials[j].settle(i, result, &w.want, 0)
 		}
 	}
-	return nil
 }
 
-func (w *worker) call(t *trial, n int) error {
-	resize(t.results, n)
-	for _, result := range t.results {
+func (w *worker) eval(i, result int) oracle.Answer {
+	var a oracle.Args
+	for j, arg := range w.args {
+		a[j] = oracle.Decode(arg.Type, arg.Bits(i))
+	}
+	return w.f.Eval(w.t, result, a)
+}
+
+// answer is eval with a memory, for the next candidate, which is likely to need the same.
+func (w *worker) answer(i, result int) *oracle.Answer {
+	in, memo := inputAt(w.args, i), &w.memos[i%len(w.memos)]
+	if !memo.valid || memo.input != in || memo.result != result {
+		*memo = answerMemo{true, in, result, w.eval(i, result)}
+	}
+	return &memo.answer
+}
+
+type answerMemo struct {
+	valid  bool
+	input  oracle.Input
+	result int
+	answer oracle.Answer
+}
+
+func (w *worker) call(ctx context.Context, t *trial, results, args []dtype.Slice) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	for _, result := range results {
 		clear(result.Bytes()) // what a candidate fails to write must not depend on the chunk before
 	}
-	if err := t.Impl(t.results, w.args); err != nil {
+	if err := t.Impl(results, args); err != nil {
 		return fmt.Errorf("%s in %v by %s: %w", w.f.Name, w.t, t.Name, err)
-	}
-	t.report.Inputs += uint64(n)
-	t.report.Results += uint64(n * len(t.results))
-	for which := 0; w.keys != nil && which < len(t.results); which++ {
-		t.report.Digest += digest(w.keys, t.results[which], which)
 	}
 	return nil
 }
 
-// settle judges one result of element i. An error under negligible cannot be the worst.
-func (t *trial) settle(in oracle.Input, i, result int, want *oracle.Answer, negligible float64) {
-	out := t.results[result]
-	got := out.Bits(i)
-	c := Case{Input: in, Result: result, Got: got, Want: want.Bits, Error: want.Error(got), Limit: t.Bound.MaxULP}
-	c.Measured = c.Error
-	if out.Type.Same(got, want.Bits) {
-		t.report.CorrectlyRounded++
-	} else if c.Fault = t.Bound.fault(out.Type, got, want); c.Fault != NoFault {
-		t.report.Violations++
-		t.report.noteExample(c)
-	}
-	if c.Error >= negligible && c.Error >= t.report.Worst.Error {
-		t.report.noteError(c)
+func (w *worker) addDigests(n int) {
+	hashInputs(w.keys[:n], w.args)
+	for i := range w.trials {
+		for which, results := range w.trials[i].results {
+			w.trials[i].report.Digest += digest(w.keys, results, which)
+		}
 	}
 }

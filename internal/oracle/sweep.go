@@ -46,6 +46,9 @@ type Block struct {
 	typ       dtype.Type
 	positions []Position
 	filled    bool
+	sweeper   *Sweeper
+	// sought and sided say that FindSide has run, and that it succeeded.
+	sought, sided bool
 }
 
 // Margin is the room, in encodings, on each side of the results of a block that is Inside.
@@ -81,6 +84,7 @@ const (
 type Sweeper struct {
 	f         *Function
 	result    *Result
+	index     int // of the result
 	t, out    dtype.Type
 	visit     func(*Block)
 	block     Block
@@ -92,7 +96,7 @@ type Sweeper struct {
 // Sweeper returns a Sweeper for the given result of f in type t.
 func (f *Function) Sweeper(t dtype.Type, result int) *Sweeper {
 	r := &f.Results[result]
-	return &Sweeper{f: f, result: r, t: t, out: r.Kind.In(t)}
+	return &Sweeper{f: f, result: r, index: result, t: t, out: r.Kind.In(t)}
 }
 
 // Sweep calls visit, in order, with blocks that cover n encodings of the last argument from first on.
@@ -134,7 +138,7 @@ func (s *Sweeper) aligned(first uint64, n int) {
 func (s *Sweeper) begin(first uint64, n int, shape Shape, tolerance Position) *Block {
 	s.block = Block{
 		First: first, Len: n, Shape: shape, Tolerance: tolerance,
-		typ: s.out, positions: s.positions[:n], filled: shape == Varied,
+		typ: s.out, positions: s.positions[:n], filled: shape == Varied, sweeper: s,
 	}
 	return &s.block
 }
