@@ -37,14 +37,9 @@ func benchmark(b *testing.B, name string, t dtype.Type, inputs Inputs, candidate
 			return nil
 		}
 	}
-	timed := func(impl Impl) Candidate {
-		return Candidate{Bound: Bound{MaxULP: 4}, Impl: func(results, args []dtype.Slice) error {
-			defer func(start time.Time) { spent.Add(int64(time.Since(start))) }(time.Now())
-			return impl(results, args)
-		}}
-	}
-	first := timed(func(results, args []dtype.Slice) error { shared = results[0]; return compute(results, args) })
-	other := timed(func(results, _ []dtype.Slice) error { copy(results[0].Bytes(), shared.Bytes()); return nil })
+	candidate := func(impl Impl) Candidate { return Candidate{Bound: loose, Impl: timed(impl, &spent)} }
+	first := candidate(func(results, args []dtype.Slice) error { shared = results[0]; return compute(results, args) })
+	other := candidate(func(results, _ []dtype.Slice) error { copy(results[0].Bytes(), shared.Bytes()); return nil })
 	all := append([]Candidate{first}, slices.Repeat([]Candidate{other}, candidates-1)...)
 	var judged uint64
 	for b.Loop() {
@@ -74,5 +69,55 @@ func BenchmarkSweep(b *testing.B) {
 func BenchmarkSample(b *testing.B) {
 	for _, name := range []string{"exp", "log", "pow", "fma"} {
 		b.Run(name+"/f64", func(b *testing.B) { benchmark(b, name, dtype.F64, Sampled{}, 1, DefaultSamples/ChunkLen) })
+	}
+}
+
+// BenchmarkSurvey reports the judge's time in a sweep of f32 exp with Detail, less the candidate's own.
+func BenchmarkSurvey(b *testing.B) {
+	negate := func(results, args []dtype.Slice) error {
+		for i, x := range dtype.View[uint32](args[0]) {
+			dtype.View[uint32](results[0])[i] = x ^ 1<<31
+		}
+		return nil
+	}
+	// Like real functions, these are right where the result is plainly 1.
+	typical := func(ulps uint32) Impl {
+		return func(results, args []dtype.Slice) error {
+			err := roughExp(ulps)(results, args)
+			for i, x := range dtype.View[float32](args[0]) {
+				if x*x < 0x1p-52 {
+					dtype.View[float32](results[0])[i] = 1
+				}
+			}
+			return err
+		}
+	}
+	for _, c := range []Candidate{
+		{Name: "correct", Impl: roughExp(0), Bound: loose},
+		{Name: "2ulp", Impl: typical(1), Bound: Bound{MaxULP: 2}},
+		{Name: "2ulp-rule", Impl: typical(1), Bound: Bound{Rule: testRule{base: 2, box: Everything}}},
+		{Name: "8192ulp", Impl: typical(8000), Bound: Bound{MaxULP: 8192}},
+		{Name: "8192ulp-over", Impl: typical(8000), Bound: loose},
+		{Name: "noise", Impl: roughExp(2), Bound: loose},
+		{Name: "wrong", Impl: negate, Bound: loose},
+	} {
+		b.Run(c.Name, func(b *testing.B) {
+			var spent atomic.Int64
+			var judged uint64
+			c.Impl = timed(c.Impl, &spent)
+			plan := newPlan(b, Job{Function: lookup(b, "exp"), Type: dtype.F32, Inputs: Exhaustive{}, Candidates: []Candidate{c}, Detail: true, Workers: 1})
+			for b.Loop() {
+				judged += runChunks(b, plan, 0, 256)[0].Inputs
+			}
+			b.ReportMetric(float64(int64(b.Elapsed())-spent.Load())/float64(judged), "ns/input")
+		})
+	}
+}
+
+// timed adds the time that impl takes to spent.
+func timed(impl Impl, spent *atomic.Int64) Impl {
+	return func(results, args []dtype.Slice) error {
+		defer func(start time.Time) { spent.Add(int64(time.Since(start))) }(time.Now())
+		return impl(results, args)
 	}
 }

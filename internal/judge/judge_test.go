@@ -144,39 +144,10 @@ func TestErrorMeasure(t *testing.T) {
 
 // TestSweepsAgreeWithLists checks the fast path against the slow one, on candidates with stray errors.
 func TestSweepsAgreeWithLists(t *testing.T) {
-	around := func(x float64) []Range {
-		a := axis{t: dtype.F32}
-		return []Range{{a.value(a.rankOf(x) - 9000), a.value(a.rankOf(x) + 9000)}}
-	}
-	type sweep struct {
-		name   string
-		typ    dtype.Type
-		ranges []Range
-	}
-	sweeps := []sweep{
-		{"exp", dtype.F16, nil}, {"log", dtype.BF16, nil},
-		{"pow", dtype.F16, []Range{{-3, -3}}}, {"pow", dtype.BF16, []Range{{1.5, 1.5}}}, {"add", dtype.F16, []Range{{65440, 65440}}},
-		{"log", dtype.F32, around(1)}, {"log", dtype.F32, around(0)}, {"log", dtype.F32, around(1 / math.E)},
-		{"div", dtype.F32, append([]Range{{3, 3}}, around(1.5)...)},
-	}
-	for _, x := range []float64{0, 1e-20, -0x1p-25, 0x1p-24, 0.3, math.Ln2, 88.72284, 95, -87.33655, -103.97208, -1e30} {
-		sweeps = append(sweeps, sweep{"exp", dtype.F32, around(x)})
-	}
-	for _, s := range sweeps {
+	for _, s := range testSweeps(9000) {
 		f := lookup(t, s.name)
 		job := Job{Function: f, Type: s.typ, Inputs: Exhaustive{s.ranges}, Digest: true}
-		plan, err := NewPlan(Job{Function: f, Type: s.typ, Inputs: job.Inputs, Candidates: []Candidate{{Impl: altered(f, s.typ, correct)}}})
-		if err != nil {
-			t.Fatal(err)
-		}
-		var list List
-		wants := map[oracle.Input]uint64{}
-		plan.source.(*grid).rows(0, int(plan.Len()), func(in oracle.Input, _, n int) {
-			for range n {
-				list, wants[in] = append(list, in), f.Eval(s.typ, 0, f.Decode(s.typ, in)).Bits
-				in[len(f.Args)-1]++
-			}
-		})
+		list, wants := s.list(t)
 		for _, c := range []struct {
 			bound        Bound
 			every, reach uint64

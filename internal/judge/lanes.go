@@ -67,8 +67,13 @@ func (l *laneTest) run(ctx context.Context, start uint64, n int) error {
 	if err := l.compare(ctx, r); err != nil {
 		return err
 	}
-	l.pick(r, n, 1+r.IntN(31), false)
-	return l.compare(ctx, r)
+	for _, tail := range [...]int{1, 3, 7, 15, 31, 63} { // all tail, for one width of vector or another
+		l.pick(r, n, tail, false)
+		if err := l.compare(ctx, r); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // pick fills some lanes at random from a chunk of n.

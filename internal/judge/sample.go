@@ -12,8 +12,8 @@ import (
 )
 
 // Sampled is N inputs within the ranges, chosen by a seed, or all of them if there are no more.
-// Up to half are fixed: the cross product of special values, the neighbours of each landmark, and
-// the ends of every binade. The rest are drawn, a different way for each lane.
+// Up to half are fixed: the cross product of special values, the neighbours of each landmark, the
+// ends of every binade, and the function's hard cases. The rest are drawn, a different way for each lane.
 // Run follows them with a search around the worst.
 type Sampled struct {
 	N      uint64 // 0 means DefaultSamples
@@ -133,6 +133,16 @@ func (s *sample) listFixed() {
 		}
 	}
 	add(group)
+
+	if s.f.Hard != nil {
+		group = nil
+		for _, x := range s.f.Hard(s.t) {
+			if bits := oracle.Encode(first.t, x); first.has(bits) {
+				group = append(group, with(0, bits))
+			}
+		}
+		add(group)
+	}
 }
 
 // combineSpecials lists the cross product of special values, or a draw from it if there are over three arguments.

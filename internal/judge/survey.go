@@ -228,7 +228,7 @@ func (s *survey) measureWorst(first int, worst oracle.Position) {
 	if worst >= oracle.Step<<32 {
 		reach = math.Float64frombits(uint64(worst)<<1) * (1 + 0x1p-30)
 	}
-	if s.bin.Error >= 0 && (!(reach > s.bin.Error) && !math.IsNaN(reach) || reach < Negligible) {
+	if s.bin.Error >= 0 && (reach <= s.bin.Error || reach < Negligible) {
 		return
 	}
 	if i := slices.Index(errors, worst); i >= 0 {

@@ -8,6 +8,8 @@
 // ones of rising precision. A Sweeper serves neighbouring inputs from a cubic, or from a plain
 // float64 estimate, with a known error.
 //
+// The geometric functions, which LookupVector finds, fall back on exact arithmetic instead.
+//
 // # Adding a function
 //
 // Call register from an init function in the family's file; log.go is a short example.

@@ -46,6 +46,8 @@ type Function struct {
 	// Landmarks, if set, lists the first arguments around which behaviour changes in type t,
 	// such as the thresholds of overflow. Zero, ±1 and the type's own limits need no mention.
 	Landmarks func(t dtype.Type) []float64
+	// Hard, if set, lists first arguments that a sample should hold, too many to try the neighbours of each.
+	Hard func(t dtype.Type) []float64
 	// Draw, if set, picks arguments that matter for this function: spread evenly over its useful
 	// range, say, or exact cases. The caller rounds them. They must be the same on every platform.
 	Draw func(t dtype.Type, r *rand.Rand) Args

@@ -2,9 +2,7 @@ package oracle
 
 import (
 	"math"
-	"math/big"
 	"math/rand/v2"
-	"sync"
 
 	"github.com/halfulp/halfulp/internal/dtype"
 	"github.com/halfulp/halfulp/internal/oracle/ball"
@@ -12,7 +10,7 @@ import (
 
 func init() {
 	inRadians := func(name string, results ...Result) {
-		register(Function{Name: name, Args: unary, Results: results, Landmarks: radianLandmarks, Draw: drawRadians})
+		register(Function{Name: name, Args: unary, Results: results, Landmarks: radianLandmarks, Hard: hardRadians, Draw: drawRadians})
 	}
 	inRadians("sin", sine.ofRadians())
 	inRadians("cos", cosine.ofRadians())
@@ -154,38 +152,6 @@ func drawRadians(t dtype.Type, r *rand.Rand) Args {
 		x = Uniform(r, 0, 100)
 	}
 	return Args{eitherSign(r, x)}
-}
-
-var nearRightAngles = func() map[dtype.Type]func() []float64 {
-	lists := map[dtype.Type]func() []float64{}
-	for _, t := range dtype.Floats {
-		lists[t] = sync.OnceValue(func() []float64 { return findNearRightAngles(t) })
-	}
-	return lists
-}()
-
-// findNearRightAngles lists, for each spacing 2^e of t, the two multiples q·2^e that last broke
-// the record for nearness to a multiple of π/2. Such q are denominators in the continued fraction of 2^e·2/π.
-func findNearRightAngles(t dtype.Type) (points []float64) {
-	const fractionBits = 256
-	two := ball.Of(2).Precise(1024 + 2*fractionBits)
-	twoOverPi, _ := two.Div(ball.Pi.Like(two)).Big()
-	for e := -t.FractionBits(); e <= t.MaxExp()-t.FractionBits(); e++ {
-		larger := new(big.Int).Lsh(big.NewInt(1), fractionBits)
-		smaller, _ := new(big.Float).SetMantExp(twoOverPi, e+fractionBits).Int(nil)
-		smaller.Mod(smaller, larger)
-		before, q := new(big.Int), big.NewInt(1)
-		for {
-			quotient, rest := new(big.Int).QuoRem(larger, smaller, new(big.Int))
-			next := quotient.Add(quotient.Mul(quotient, q), before)
-			if next.BitLen() > t.Precision() {
-				break
-			}
-			before, q, larger, smaller = q, next, smaller, rest
-		}
-		points = append(points, math.Ldexp(float64(before.Int64()), e), math.Ldexp(float64(q.Int64()), e))
-	}
-	return points
 }
 
 func halfTurnLandmarks(t dtype.Type) []float64 {

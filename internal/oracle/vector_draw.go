@@ -26,9 +26,9 @@ func drawScale(t dtype.Type, r *rand.Rand) int {
 	return r.IntN(9) - 4
 }
 
-// drawVector draws components that are alike in size, short, or of mixed magnitudes.
-func drawVector(t dtype.Type, r *rand.Rand, width int) (v vector) {
-	e, way := drawScale(t, r), r.IntN(8)
+// drawVector draws components, about 2^e, that are alike in size, short, or of mixed magnitudes.
+func drawVector(t dtype.Type, r *rand.Rand, width, e int) (v vector) {
+	way := r.IntN(8)
 	for i := range width {
 		switch way {
 		case 0:
@@ -49,7 +49,12 @@ func drawVector(t dtype.Type, r *rand.Rand, width int) (v vector) {
 
 func vectorDraw(name string, width int) func(dtype.Type, *rand.Rand) Args {
 	return func(t dtype.Type, r *rand.Rand) (a Args) {
-		x, y, last := drawVector(t, r, width), drawVector(t, r, width), width-1
+		e, last := drawScale(t, r), width-1
+		x := drawVector(t, r, width, e)
+		if r.IntN(3) == 0 {
+			e = drawScale(t, r)
+		}
+		y := drawVector(t, r, width, e)
 		switch {
 		case r.IntN(3) != 0:
 		case name == "dot": // nearly at right angles
