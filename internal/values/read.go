@@ -63,17 +63,27 @@ func decode(source io.Reader, size int64, t dtype.Type) (Array, error) {
 		return Array{}, err
 	}
 
-	switch start := string(head); {
-	case strings.HasPrefix(start, npyMagic):
+	if bytes.HasPrefix(head, []byte(npyMagic)) {
 		return readNPY(r, size, t)
-	case strings.HasPrefix(start, "PK\x03\x04"):
-		return Array{}, errors.New("a zip archive, such as .npz or .xlsx, cannot be read: save the array as .npy or CSV")
-	case strings.HasPrefix(start, "\x1f\x8b"):
-		return Array{}, errors.New("the file is compressed with gzip: unpack it first")
-	case strings.HasPrefix(start, "\xff\xfe"), strings.HasPrefix(start, "\xfe\xff"):
-		return readText(newUTF16Reader(r, head[0] == 0xfe), t)
 	}
-	return readText(r, t)
+	text, err := asUTF8(r, head)
+	if err != nil {
+		return Array{}, err
+	}
+	return readText(text, t)
+}
+
+// asUTF8 returns the text of a file that begins with head.
+func asUTF8(r *bufio.Reader, head []byte) (io.Reader, error) {
+	switch start := string(head[:min(len(head), 4)]); {
+	case strings.HasPrefix(start, "PK\x03\x04"):
+		return nil, errors.New("a zip archive, such as .npz or .xlsx, cannot be read: save the array as .npy or CSV")
+	case strings.HasPrefix(start, "\x1f\x8b"):
+		return nil, errors.New("the file is compressed with gzip: unpack it first")
+	case strings.HasPrefix(start, "\xff\xfe"), strings.HasPrefix(start, "\xfe\xff"):
+		return newUTF16Reader(r, head[0] == 0xfe), nil
+	}
+	return r, nil
 }
 
 // fileError puts the file's name, once, before a non-nil err.

@@ -16,6 +16,10 @@ type table struct {
 	elem dtype.Type
 	out  *builder
 
+	// columns, if set, has the type of each column in place of elem, and lines gets each row's line.
+	columns []dtype.Type
+	lines   []int
+
 	line      int
 	heading   located // the last heading above the first row
 	title     located // the heading before that
@@ -39,7 +43,10 @@ type located struct {
 }
 
 func readText(r io.Reader, t dtype.Type) (Array, error) {
-	tab := table{elem: t, out: newBuilder(t, 0)}
+	return (&table{elem: t, out: newBuilder(t, 0)}).read(r)
+}
+
+func (tab *table) read(r io.Reader) (Array, error) {
 	lines := newLineScanner(r)
 	for lines.Scan() && lines.Err() == nil {
 		if err := tab.addLine(lines.Text()); err != nil {
@@ -52,7 +59,7 @@ func readText(r io.Reader, t dtype.Type) (Array, error) {
 
 	switch {
 	case tab.rows == 0 && tab.heading.line > 0:
-		_, err := parseCell(t, strings.TrimSpace(tab.heading.text))
+		_, err := parseCell(tab.elem, strings.TrimSpace(tab.heading.text))
 		return Array{}, fmt.Errorf("line %d: %w, and no line is a row of numbers", tab.heading.line, err)
 	case tab.rows == 0:
 		return Array{}, errors.New("there are no values")
@@ -106,6 +113,12 @@ func (tab *table) addRow(line string) error {
 		return fmt.Errorf("line %d, column 1: %w", tab.firstLine, errMissing)
 	}
 	cells := tab.cells[tab.indent:]
+	if tab.columns != nil {
+		if len(cells) != len(tab.columns) {
+			return fmt.Errorf("line %d has %s, not %d", tab.line, count(len(cells), "value"), len(tab.columns))
+		}
+		tab.lines = append(tab.lines, tab.line)
+	}
 	for i := range cells {
 		bits, err := tab.parse(cells, i)
 		if err != nil {
@@ -129,6 +142,9 @@ func (tab *table) parse(cells []string, i int) (uint64, error) {
 	cell, err := tab.withDecimalPoint(cells[i])
 	if err != nil {
 		return 0, err
+	}
+	if tab.columns != nil {
+		return parseRecorded(tab.columns[i], cell)
 	}
 	return parseCell(tab.elem, cell)
 }

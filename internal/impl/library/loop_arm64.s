@@ -1,0 +1,43 @@
+#include "textflag.h"
+
+GLOBL ·loopAddress(SB), NOPTR|RODATA, $8
+DATA ·loopAddress(SB)/8, $loop<>(SB)
+
+TEXT loop<>(SB), NOSPLIT|NOFRAME, $0
+	SUB  $48, RSP
+	STP  (R29, R30), 0(RSP)
+	STP  (R19, R20), 16(RSP)
+	STP  (R21, R22), 32(RSP)
+	MOVD R0, R19
+	MOVD R1, R20
+	MOVD R2, R21
+	MRS  FPCR, R22
+	MSR  R3, FPCR
+
+next:
+	FLDPD 0(R20), (F0, F1)
+	FMOVD 16(R20), F2
+	LDP   24(R20), (R0, R1)
+	CALL  (R19)
+	FMOVD F0, 48(R20)
+	MOVD  R0, 56(R20)
+	ADD   $80, R20
+	SUB   $1, R21
+	CBNZ  R21, next
+
+	MSR R22, FPCR
+	LDP 32(RSP), (R21, R22)
+	LDP 16(RSP), (R19, R20)
+	LDP 0(RSP), (R29, R30)
+	ADD $48, RSP
+	RET
+
+TEXT ·floatMode(SB), NOSPLIT, $0-8
+	MRS  FPCR, R0
+	MOVD R0, ret+0(FP)
+	RET
+
+TEXT ·setFloatMode(SB), NOSPLIT, $0-8
+	MOVD mode+0(FP), R0
+	MSR  R0, FPCR
+	RET

@@ -1,0 +1,11 @@
+//go:build !linux
+
+package pipe
+
+import (
+	"os"
+	"syscall"
+)
+
+func dieWithParent(*syscall.SysProcAttr) {}
+func enlarge(*os.File)                   {}

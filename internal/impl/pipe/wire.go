@@ -1,0 +1,79 @@
+// Package pipe has both ends of the protocol by which the checker reaches an implementation
+// in another process, or on another machine. docs/protocol.md defines it.
+package pipe
+
+import (
+	"bufio"
+	"encoding/binary"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/impl"
+)
+
+const (
+	greeting = "halfulp"
+	version  = "1"
+
+	maxInputs = 1 << 16 // in one call
+	maxLine   = 4096    // with its newline
+	maxNotes  = 64 << 10
+)
+
+// subnormalWords follow the "ok" that answers a load.
+var subnormalWords = []string{impl.Undeclared: "", impl.Kept: "kept", impl.Flushed: "flushed"}
+
+var bigEndian = binary.NativeEndian.Uint16([]byte{0, 1}) == 1
+
+// readLine returns a line without its newline, or with an error what there was of it.
+func readLine(r *bufio.Reader) (string, error) {
+	line, err := r.ReadSlice('\n')
+	return strings.TrimSuffix(string(line), "\n"), err
+}
+
+func writeArrays(w io.Writer, arrays []dtype.Slice) error {
+	for _, a := range arrays {
+		data := a.Bytes()
+		if bigEndian {
+			data = slices.Clone(data)
+			swapBytes(data, a.Type.Size())
+		}
+		if _, err := w.Write(data); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func readArrays(r io.Reader, arrays []dtype.Slice) error {
+	for _, a := range arrays {
+		if _, err := io.ReadFull(r, a.Bytes()); err != nil {
+			return err
+		}
+		if bigEndian {
+			swapBytes(a.Bytes(), a.Type.Size())
+		}
+		if a.Type == dtype.Bool {
+			for i, b := range a.Bytes() {
+				a.Bytes()[i] = min(b, 1)
+			}
+		}
+	}
+	return nil
+}
+
+func swapBytes(data []byte, size int) {
+	for element := range slices.Chunk(data, size) {
+		slices.Reverse(element)
+	}
+}
+
+func joinTypes(types []dtype.Type) string {
+	names := make([]string, len(types))
+	for i, t := range types {
+		names[i] = t.String()
+	}
+	return strings.Join(names, ",")
+}

@@ -1,0 +1,96 @@
+// Package table is an implementation that answers from a file of recorded results.
+package table
+
+import (
+	"context"
+	"encoding/binary"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/impl"
+	"github.com/halfulp/halfulp/internal/number"
+	"github.com/halfulp/halfulp/internal/subject"
+	"github.com/halfulp/halfulp/internal/values"
+)
+
+// Open reads the file at path, or stdin for "-". A row has an input's arguments and then its
+// results, as values.File.Columns describes. Load gives the columns their types, and so finds most mistakes.
+//
+// Rows may repeat an input only with the same results. One input has one answer, so any other
+// would go unjudged.
+func Open(path string, stdin io.Reader) (impl.Implementation, error) {
+	file, err := values.Hold(path, stdin)
+	if err != nil {
+		return nil, err
+	}
+	return table{file}, nil
+}
+
+type table struct{ file *values.File }
+
+func (t table) Describe() impl.Description {
+	return impl.Description{Driver: "results recorded in " + t.file.Name}
+}
+
+func (table) Close() error { return nil }
+
+func (t table) Load(_ context.Context, s subject.Subject) (*impl.Function, error) {
+	argTypes, resultTypes := s.Signature()
+	columns, err := t.file.Columns(slices.Concat(argTypes, resultTypes))
+	if err != nil {
+		return nil, fmt.Errorf("%w (a row of %v is %v and then %v)", err, s, argTypes, resultTypes)
+	}
+	a := &answers{args: columns.Data[:len(argTypes)], results: columns.Data[len(argTypes):], rows: map[string]int{}}
+	f := &impl.Function{Call: a.call}
+	var key []byte
+	for row := range a.args[0].Len {
+		key = appendKey(key[:0], a.args, row)
+		if first, seen := a.rows[string(key)]; !seen {
+			a.rows[string(key)] = row
+			f.Inputs = append(f.Inputs, impl.InputAt(a.args, row))
+		} else if slices.ContainsFunc(a.results, func(r dtype.Slice) bool { return !r.Type.Same(r.Bits(first), r.Bits(row)) }) {
+			return nil, fmt.Errorf("%s: in %v, %s and %s have the same input, %s, but the results %s and %s: check them in separate tables",
+				t.file.Name, s.Type, columns.Place(first), columns.Place(row), format(a.args, row), format(a.results, first), format(a.results, row))
+		}
+	}
+	return f, nil
+}
+
+// answers is a table in one subject's types.
+type answers struct {
+	args, results []dtype.Slice
+	rows          map[string]int // by the encodings of the arguments
+}
+
+func (a *answers) call(results, args []dtype.Slice) error {
+	var key []byte
+	for i := range args[0].Len {
+		key = appendKey(key[:0], args, i)
+		row, ok := a.rows[string(key)]
+		if !ok {
+			return fmt.Errorf("the table has no row for the input %s", format(args, i))
+		}
+		for k, result := range results {
+			result.SetBits(i, a.results[k].Bits(row))
+		}
+	}
+	return nil
+}
+
+func appendKey(key []byte, args []dtype.Slice, row int) []byte {
+	for _, arg := range args {
+		key = binary.LittleEndian.AppendUint64(key, arg.Bits(row))
+	}
+	return key
+}
+
+func format(columns []dtype.Slice, row int) string {
+	cells := make([]string, len(columns))
+	for k, column := range columns {
+		cells[k] = number.Format(column.Type, column.Bits(row))
+	}
+	return strings.Join(cells, " ")
+}
