@@ -123,7 +123,7 @@ func decodeReport(wire *wireReport[json.RawMessage]) (*Report, error) {
 			err = errors.New("it is listed twice")
 		}
 		if err != nil {
-			return nil, fmt.Errorf("result %d, %s: %w", i+1, number.Quote(w.Function+" "+w.Type), err)
+			return nil, fmt.Errorf("result %d, %s: %w", i+1, number.Quote(string(w.Function)+" "+w.Type), err)
 		}
 		seen[result.key()], chunksLeft = true, chunksLeft-result.Coverage.Chunks
 		r.Results = append(r.Results, result)

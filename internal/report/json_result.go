@@ -19,7 +19,7 @@ func (w *wireResult) decode(chunkLimit int) (r Result, err error) {
 		return r, err
 	}
 	r = Result{
-		Subject: subject.Subject{Name: w.Function, Type: t, Width: w.Width}, Tier: string(w.Tier),
+		Subject: subject.Subject{Name: string(w.Function), Type: t, Width: w.Width}, Tier: string(w.Tier),
 		Limit: string(w.Limit), Source: string(w.Source), Caveat: string(w.Caveat), Skipped: string(w.Skipped),
 		Found: judge.Report{
 			Inputs: w.Inputs, Outside: w.Outside, Results: w.Results, CorrectlyRounded: w.CorrectlyRounded,

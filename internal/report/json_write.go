@@ -49,7 +49,7 @@ func histogramLimits() (limits []wireNumber) {
 func (r *Report) encodeResult(result *Result) wireResult {
 	found, coverage := &result.Found, result.Coverage
 	wire := wireResult{
-		Function: result.Name, Type: result.Type.String(), Width: result.Width, Tier: wireText(result.Tier),
+		Function: wireText(result.Name), Type: result.Type.String(), Width: result.Width, Tier: wireText(result.Tier),
 		Status: result.Status().String(), Skipped: wireText(result.Skipped),
 		Limit: wireText(result.Limit), Source: wireText(result.Source), Caveat: wireText(result.Caveat),
 		Coverage: wireCoverage{coverage.Exhaustive, coverage.Planned, coverage.Chunks, [][]int{}},

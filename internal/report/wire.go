@@ -51,7 +51,7 @@ type wireOptions struct {
 }
 
 type wireResult struct {
-	Function string       `json:"function"`
+	Function wireText     `json:"function"`
 	Type     string       `json:"type"`
 	Width    int          `json:"width"`
 	Tier     wireText     `json:"tier,omitempty"`
