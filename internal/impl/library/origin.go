@@ -50,6 +50,9 @@ func (l *library) otherOwner(address uintptr) string {
 	if sameFile(owner, l.path) || !filepath.IsAbs(l.path) && stem(owner) == stem(l.path) {
 		return ""
 	}
+	if stem(l.path) == "libm" && stem(owner) == "libc" {
+		return "" // glibc keeps a few of its math functions there
+	}
 	return owner
 }
 
