@@ -8,6 +8,7 @@ import (
 	"github.com/halfulp/halfulp/internal/audit"
 	"github.com/halfulp/halfulp/internal/funcs"
 	"github.com/halfulp/halfulp/internal/judge"
+	"github.com/halfulp/halfulp/internal/number"
 )
 
 // The wording that the table, JUnit and the page share. All of it is printable.
@@ -40,9 +41,23 @@ func (r *Result) Describe(c judge.Case) string {
 	return fmt.Sprintf("%s: got %s%s, want %s", r.call(c.Input[:]), which, got, formatValue(t, c.Want))
 }
 
+// describeError is Describe with the error, and with the input in decimal, as people look for it.
+func (r *Result) describeError(c judge.Case) string {
+	args, _ := r.Signature()
+	decimals := make([]string, len(args))
+	for i, t := range args {
+		decimals[i] = number.Format(t, c.Input[i])
+	}
+	at := strings.Join(decimals, ", ")
+	if len(args) > 1 {
+		at = "(" + at + ")"
+	}
+	return fmt.Sprintf("%s: %s ULP at %s", r.Describe(c), formatError(c.Error), at)
+}
+
 // DescribeViolation is Describe with the error and the fault.
 func (r *Result) DescribeViolation(c judge.Case) string {
-	text := fmt.Sprintf("%s: %s ULP, %v", r.Describe(c), formatError(c.Error), c.Fault)
+	text := fmt.Sprintf("%s, %v", r.describeError(c), c.Fault)
 	if c.Fault != judge.OverLimit {
 		return text
 	}

@@ -52,6 +52,9 @@ type resultView struct {
 
 type caseView struct{ Text, Detail, Replay string }
 
+// Words lets the page break a command between its words, and not at their hyphens.
+func (c caseView) Words() []string { return strings.Split(c.Replay, " ") }
+
 type bucketView struct {
 	Label, Share string
 	Count        uint64
@@ -88,7 +91,7 @@ func (r *Report) viewResult(result *Result) resultView {
 	}
 	v.Worst, v.Rounded, v.Inputs = result.figures()
 	if worst := result.Found.Worst; worst.Error > 0 {
-		v.WorstCase = &caseView{Text: result.Describe(worst) + ": " + v.Worst + " ULP", Replay: r.Replay(result, worst)}
+		v.WorstCase = &caseView{Text: result.describeError(worst), Replay: r.Replay(result, worst)}
 	}
 	if f := result.Failure; f != nil {
 		v.Failure = &caseView{result.describeFailure(), strings.Join(printableLines(f.Detail), "\n"), r.replay(result, f.Input)}
@@ -114,7 +117,9 @@ func viewHistogram(h judge.Histogram) (buckets []bucketView) {
 	for i, n := range h[:used] {
 		share := 100 * float64(n) / total
 		text := fmt.Sprintf("%.2f%%", math.Floor(100*share)/100)
-		if n > 0 && share < 0.01 {
+		if n == 0 || share == 100 {
+			text = fmt.Sprintf("%g%%", share)
+		} else if share < 0.01 {
 			text = "< 0.01%"
 		}
 		buckets = append(buckets, bucketView{bucketLabel(i), text, n, percent(share)})

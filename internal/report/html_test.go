@@ -37,7 +37,7 @@ onload = () => out.textContent = JSON.stringify([...document.querySelectorAll("i
   const meet = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
   const middle = e => e ? (box(e).top + box(e).bottom) / 2 : 0, marks = all("circle", plot).map(middle);
   return {
-    Title: d.title, Text: d.body.textContent, Tags: all("*").map(e => e.tagName + e.attributes.length).join(),
+    Title: d.title, Text: d.body.textContent, Tags: all(":not(code > span)").map(e => e.tagName + e.attributes.length).join(),
     Overflow: d.documentElement.scrollWidth - d.documentElement.clientWidth,
     Rows: all("details").length, Open: all("details[open]").length,
     Loads: all("script, [src], [href]:not([href^='data:'])").length + frame.contentWindow.performance.getEntriesByType("resource").length,
@@ -112,7 +112,7 @@ func TestPageInChromium(t *testing.T) {
 	tiny := func(s float64) float64 { return 1 + s*1e-9 }
 	wide := func(s float64) float64 { return math.Copysign(math.Pow(10, 1200*math.Abs(s-0.5)-300), s-0.5) }
 	overflowing := func(s float64) float64 { return map[bool]float64{false: 1, true: inf}[s > 0.982] }
-	many := profiled(narrow, constant(5), constant(4))
+	many := profiled(narrow, constant(3), constant(4))
 	many.Results = slices.Repeat(many.Results, 340)
 	for i := range many.Results {
 		many.Results[i].Tier = fmt.Sprint(i)
@@ -134,7 +134,7 @@ func TestPageInChromium(t *testing.T) {
 			return p.FloorY-p.WorstY > 20 && p.WorstY-p.LimitY > 100 && slices.Contains(p.Labels, "−1")
 		}},
 		{"infinite errors", profiled(tiny, overflowing, constant(4)), func(p shown) bool {
-			return p.Violations == 3 && p.WorstY < p.LimitY && slices.Contains(p.Labels, "∞")
+			return p.Violations == 1 && p.WorstY < p.LimitY && slices.Contains(p.Labels, "∞")
 		}},
 		{"a varying limit", profiled(narrow, constant(2), func(s float64) float64 { return 3 + math.Pow(1e30, s) }), func(p shown) bool {
 			return slices.Contains(p.Labels, "> 1e6")

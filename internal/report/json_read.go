@@ -75,7 +75,7 @@ func checkHeader(data []byte) error {
 	syntax, isSyntax := errors.AsType[*json.SyntaxError](err)
 	switch {
 	case isSyntax && bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")):
-		if syntax.Offset >= int64(len(bytes.TrimSpace(data))) {
+		if errors.Is(json.NewDecoder(bytes.NewReader(data)).Decode(&header), io.ErrUnexpectedEOF) {
 			return errors.New("the report is cut short")
 		}
 		return fmt.Errorf("line %d is not valid JSON: %w", 1+bytes.Count(data[:syntax.Offset], []byte("\n")), err)

@@ -132,6 +132,7 @@ func TestBadJSON(t *testing.T) {
 		{`{"format": "halfulp-report", "version": 2, "results": 5}`, "version 2, and this halfulp reads up to 1"},
 		{`{"format": "halfulp-report", "version": 1}`, `lacks "options"`},
 		{edit(`"version": 1,`, ""), "no version"},
+		{strings.TrimSuffix(good, "\n}\n") + ",}", "is not valid JSON"},
 		{good + good, "is not valid JSON"},
 		{edit(`"tool":`, `tool:`), "line 4"},
 		{edit(`"chunks": 2`, `"chunks": 9000000000000`), "cannot have 9000000000000 chunks"},

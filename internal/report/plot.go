@@ -66,11 +66,22 @@ func newPlot(r *Result) *plot {
 			limit.add(left, right, y.place(limits[i]))
 		}
 		if b.Violations > 0 || i == worst {
-			p.Marks = append(p.Marks, mark{(left + right) / 2, height, b.Violations > 0, describeBin(b)})
+			p.add(mark{(left + right) / 2, height, b.Violations > 0, describeBin(b)})
 		}
 	}
 	p.Errors, p.Violating, p.Limit = errors.path(true), violating.path(true), limit.path(false)
 	return p
+}
+
+// add keeps the highest mark of each kind in a strip, or a page of many failures would have too many to load.
+func (p *plot) add(m mark) {
+	const strip = 4
+	last := len(p.Marks) - 1
+	if last < 0 || p.Marks[last].Violates != m.Violates || int(p.Marks[last].X/strip) != int(m.X/strip) {
+		p.Marks = append(p.Marks, m)
+	} else if m.Y < p.Marks[last].Y {
+		p.Marks[last] = m
+	}
 }
 
 func describeBin(b judge.Bin) string {

@@ -170,30 +170,29 @@ func (a inputAxis) place(x float64) (_ percent, found bool) {
 }
 
 // candidates lists values worth a label, the worthiest first, and how many digits tell them apart.
-func (a inputAxis) candidates() (values []float64, digits int) {
+func (a inputAxis) candidates() (major, minor []float64, digits int) {
 	lo, hi := a.bins[0].Lo, a.bins[len(a.bins)-1].Hi
 	if step := roundStep((hi - lo) / 8); a.linear && step > 0 {
-		var odd []float64
 		for n := range 10 {
 			if i := math.Floor(lo/step) + float64(n); math.Mod(i, 2) == 0 {
-				values = append(values, i*step)
+				major = append(major, i*step)
 			} else {
-				odd = append(odd, i*step)
+				minor = append(minor, i*step)
 			}
 		}
-		return append(values, odd...), max(5, min(17, 2+int(math.Log10(max(-lo, hi)/step))))
+		return major, minor, max(5, min(17, 2+int(math.Log10(max(-lo, hi)/step))))
 	}
-	values = []float64{0, 1, -1}
+	major = []float64{0, 1, -1, 1e3, -1e3, 1e-3, -1e-3}
 	for _, stride := range []int{300, 100, 30, 10, 3, 1} {
 		for e := stride; e <= 308; e += stride {
-			values = append(values, math.Pow10(e), -math.Pow10(e), math.Pow10(-e), -math.Pow10(-e))
+			major = append(major, math.Pow10(e), -math.Pow10(e), math.Pow10(-e), -math.Pow10(-e))
 		}
 	}
-	return append(values, lo, hi), 4
+	return append(major, lo, hi), nil, 4
 }
 
 func (a inputAxis) ticks() (all []tick) {
-	values, digits := a.candidates()
+	values, minor, digits := a.candidates()
 	// What one character takes of the narrowest plot that shows major ticks, and minor ones.
 	for pass, character := range []percent{2.7, 1.3} {
 		for _, x := range values {
@@ -206,6 +205,7 @@ func (a inputAxis) ticks() (all []tick) {
 				all = append(all, t)
 			}
 		}
+		values = append(values, minor...)
 	}
 	slices.SortFunc(all, func(a, b tick) int { return cmp.Compare(a.At, b.At) })
 	return all

@@ -140,7 +140,7 @@ func (n wireNumber) MarshalJSON() ([]byte, error) {
 func (n *wireNumber) UnmarshalJSON(data []byte) error {
 	x, special := wireSpecials[string(data)]
 	if !special && (string(data) == "null" || json.Unmarshal(data, &x) != nil) {
-		return fmt.Errorf("%s is not a number", number.Quote(string(data)))
+		return fmt.Errorf("%s is not a number", number.Quote(strings.Trim(string(data), `"`)))
 	}
 	*n = wireNumber(x)
 	return nil
