@@ -16,7 +16,7 @@ import (
 // TestSurveysAgreeWithLists checks a sweep's shortcuts against Eval, on candidates that are wrong in many ways.
 func TestSurveysAgreeWithLists(t *testing.T) {
 	rule := Bound{Rule: testRule{base: 2, slope: 2, box: Everything, hole: func(x float64) bool { return mix(math.Float64bits(x))%500 == 0 }}}
-	for _, s := range testSweeps(2500) {
+	for _, s := range append(testSweeps(2100), sweep{"frexp", dtype.F32, []Range{{0.9999, 1.0001}}}, sweep{"sin", dtype.F32, []Range{{0x1.fffp-31, 0x1.001p-30}}}) {
 		f := lookup(t, s.name)
 		list, wants := s.list(t)
 		job := Job{Function: f, Type: s.typ, Inputs: Exhaustive{s.ranges}, Detail: true}
@@ -30,6 +30,9 @@ func TestSurveysAgreeWithLists(t *testing.T) {
 			{Bound{MaxULP: 2.3}, func(want, hash uint64) uint64 { return want + hash%7 - 3 }},
 			{Bound{MaxULP: 8192}, func(want, hash uint64) uint64 { return want + hash%18000 - 9000 }},
 			{loose, func(_, hash uint64) uint64 { return hash }},
+			{Bound{MaxULP: math.Inf(1)}, func(want, _ uint64) uint64 { return want ^ s.typ.SignBit() }},
+			{loose, func(_, hash uint64) uint64 { return oracle.Encode(s.typ, 3) + hash%9 }},
+			{loose, func(_, _ uint64) uint64 { return math.MaxUint64 }},
 			{rule, func(want, hash uint64) uint64 { return want + hash%9 - 4 }},
 			{rule, func(_, _ uint64) uint64 { return 0 }},
 		} {

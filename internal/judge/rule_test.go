@@ -30,7 +30,7 @@ func (r testRule) Judge(e *Evidence) Verdict {
 		v.Limit += math.Floor(r.slope * x)
 	}
 	v.Fault = Bound{MaxULP: v.Limit}.fault(e.Type, e.Got, e.Want)
-	if v.Fault != NoFault && e.Got == 0 && e.Want.Bits>>e.Type.FractionBits() == 0 {
+	if v.Fault != NoFault && e.Type.IsFloat() && e.Got == 0 && e.Want.Bits>>e.Type.FractionBits() == 0 {
 		v.Fault, v.Flushed = NoFault, true
 	}
 	return v

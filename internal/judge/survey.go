@@ -2,7 +2,6 @@ package judge
 
 import (
 	"math"
-	"math/bits"
 	"slices"
 
 	"github.com/halfulp/halfulp/internal/dtype"
@@ -69,23 +68,8 @@ func (s *survey) part(from, n int) {
 	}
 }
 
-// tally counts results by their distances from their positions.
-type tally struct {
-	limit     oracle.Position // a smaller distance passes
-	tolerance oracle.Position
-	doubt     oracle.Position
-	binade    oracle.Position // masks the sign and exponent of a position
-	worst     oracle.Position
-	// counts has, at k, the distances up to 2^k half steps. Neighbours use different rows, lest each wait for the last.
-	counts [2][64]uint32
-}
-
 func surveyAll[E encoding](s *survey, first int, got []E, positions []oracle.Position) {
-	y := tally{limit: oracle.Step / 2, tolerance: s.block.Tolerance, doubt: s.doubt, binade: -1}
-	if s.t.IsFloat() {
-		y.limit = max(y.limit, oracle.Position(min(s.trial.safe, 1<<24)*float64(oracle.Step))-s.block.Tolerance-evalError)
-		y.binade = -oracle.Step << s.t.FractionBits()
-	}
+	y := newTally(s.t, s.trial.Bound, s.block.Tolerance, s.doubt)
 	errors := s.w.errors
 	for i := 0; i < len(got); {
 		if i += tallyLeading(&y, got[i:], positions[i:], errors[i:]); i == len(got) {
@@ -98,63 +82,43 @@ func surveyAll[E encoding](s *survey, first int, got []E, positions []oracle.Pos
 			continue
 		}
 		f, ok := s.estimate(first+i, uint64(got[i]), positions[i])
-		end := i + 1
-		if ok {
-			for f.repeats && end < len(got) && got[end] == got[i] && positions[end] == positions[i] {
-				end++
-			}
-			s.record(f, uint64(end-i))
-		} else {
+		if !ok {
 			s.trial.settle(first+i, s.result, s.w.answer(first+i, s.result), Negligible)
+			errors[i] = 0
+			i++
+			continue
 		}
-		y.worst = max(y.worst, f.error)
-		for ; i < end; i++ {
-			errors[i] = f.error
+		n, bound := 1, &s.trial.Bound
+		for errors[i] = f.error; f.repeats && i+n < len(got) && got[i+n] == got[i] && positions[i+n] == positions[i]; n++ {
+			errors[i+n] = f.error
 		}
+		// Without a rule, later results that are wrong in the same way need no verdict, nor are they examples.
+		if floor := bound.gross(); bound.Rule == nil && n == 1 && f.error > rankError(floor) {
+			n = skimGross(s.t, got[i:], positions[i:], errors[i:], s.doubt, floor)
+		}
+		if bound.Rule == nil && (f.fault == OverLimit || f.fault == NotCorrectlyRounded) {
+			y.convictAbove(bound.MaxULP)
+		}
+		s.record(f, uint64(n))
+		y.worst = max(y.worst, slices.Max(errors[i:i+n]))
+		i += n
 	}
 	for k := range 32 {
 		if n := uint64(y.counts[0][k] + y.counts[1][k]); n > 0 {
 			s.trial.count(min(k, 1)*bucketOf(math.Ldexp(0.5, k)), n)
 		}
 	}
+	s.trial.report.Violations += y.violations
+	s.bin.Violations += y.violations
 	s.measureWorst(first, y.worst)
-}
-
-// tallyLeading counts the leading results whose distances settle all, and stores those distances.
-func tallyLeading[E encoding](y *tally, got []E, positions, errors []oracle.Position) int {
-	positions, errors = positions[:len(got)], errors[:len(got)]
-	limit, tolerance, binade, worst := y.limit, y.tolerance, y.binade, y.worst
-	i := 0
-	for ; i < len(got); i++ {
-		g, at := oracle.Position(got[i])*oracle.Step, positions[i]
-		d := max(g-at, at-g)
-		if d >= limit {
-			break
-		}
-		// Spacing changes between binades, and a bucket may end at a whole error.
-		if ((g^(at-tolerance-1))|(g^(at+tolerance)))&binade != 0 || (d+tolerance)&(oracle.Step-1) <= 2*tolerance {
-			if d > oracle.Step/2 && !y.isClear(g, at, d) {
-				break
-			}
-		}
-		y.counts[i&1][bits.Len64(uint64(max(d-1, 0))/uint64(oracle.Step/2))&63]++
-		errors[i], worst = d, max(worst, d)
-	}
-	y.worst = worst
-	return i
-}
-
-// isClear reports whether d, the distance of g from its position, is an error that is surely in its bucket.
-func (y *tally) isClear(g, at, d oracle.Position) bool {
-	return ((g^(at-y.doubt-1))|(g^(at+y.doubt)))&y.binade == 0 && bits.Len64(uint64(d-1-y.doubt)) == bits.Len64(uint64(d-1+y.doubt))
 }
 
 // finding is what an estimated answer shows of a result.
 type finding struct {
-	error    oracle.Position // rises with the error, and is its distance if that is not huge
-	bucket   int
-	violates bool
-	flushed  bool
+	error   oracle.Position // as rankError gives it; -1 if flushed
+	bucket  int
+	fault   Fault
+	flushed bool
 	// repeats says that the same holds of the same result at the same position, for a later input.
 	repeats bool
 }
@@ -176,15 +140,10 @@ func (s *survey) estimate(i int, got uint64, at oracle.Position) (f finding, ok 
 		if math.Abs(v.Measured-v.Limit) <= 2*slack && !sideDecides || v.Fault != NoFault && s.mayBeExample(i, v.Fault) {
 			return finding{}, false
 		}
-		f.violates, f.flushed, f.repeats = v.Fault != NoFault, v.Flushed && v.Fault == NoFault, t.Bound.Rule == nil
+		f.fault, f.flushed, f.repeats = v.Fault, v.Flushed && v.Fault == NoFault, t.Bound.Rule == nil
 	}
-	switch {
-	case f.flushed:
+	if f.error = rankError(err); f.flushed {
 		f.error = -1
-	case err < 0x1p32:
-		f.error = oracle.Position(err * float64(oracle.Step))
-	default:
-		f.error = oracle.Position(math.Float64bits(err) >> 1)
 	}
 	return f, true
 }
@@ -215,7 +174,7 @@ func (s *survey) record(f finding, n uint64) {
 		s.trial.report.Flushed += n
 		return
 	}
-	if s.trial.count(f.bucket, n); f.violates {
+	if s.trial.count(f.bucket, n); f.fault != NoFault {
 		s.trial.report.Violations += n
 		s.bin.Violations += n
 	}

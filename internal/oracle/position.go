@@ -13,13 +13,21 @@ func (b *Block) FindSide() bool {
 		return b.sided
 	}
 	b.sought = true
-	s := b.sweeper
-	var side Position
+	if !b.typ.IsFloat() {
+		return false
+	}
+	var probes [3]Answer
 	for n, i := range [...]int{0, b.Len / 2, b.Len - 1} {
-		a := s.f.Eval(s.t, s.index, Args{Decode(s.t, b.First+uint64(i))})
-		if !b.typ.IsFloat() || a.Bits&^b.typ.SignBit() >= b.typ.InfBits() {
-			return false
+		probes[n] = b.sweeper.f.Eval(b.sweeper.t, b.sweeper.index, Args{Decode(b.sweeper.t, b.First+uint64(i))})
+	}
+	if first := probes[0]; first.Bits&^b.typ.SignBit() >= b.typ.InfBits() {
+		if b.sided = first == probes[1] && first == probes[2]; b.sided {
+			b.overflow = &first
 		}
+		return b.sided
+	}
+	var side Position
+	for n, a := range probes {
 		var here Position
 		if a.offset != 0 {
 			if here = nudge; (a.offset < 0) != (a.Bits&b.typ.SignBit() != 0) {
@@ -40,9 +48,13 @@ func (b *Block) FindSide() bool {
 }
 
 // Estimate sets a to the answer at one of the block's positions. It has the right bits and side,
-// and an offset within the block's tolerance. It fails where that much is not known, and at overflow.
+// and an offset within the block's tolerance. It fails where that much is not known.
 func (b *Block) Estimate(a *Answer, at Position) bool {
 	t := b.typ
+	if b.overflow != nil {
+		*a = *b.overflow
+		return true
+	}
 	if at == NaN {
 		*a, _ = notANumber().round(t)
 		return true

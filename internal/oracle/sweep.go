@@ -49,6 +49,7 @@ type Block struct {
 	sweeper   *Sweeper
 	// sought and sided say that FindSide has run, and that it succeeded.
 	sought, sided bool
+	overflow      *Answer // if FindSide found every result to be this
 }
 
 // Margin is the room, in encodings, on each side of the results of a block that is Inside.
