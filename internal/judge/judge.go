@@ -44,6 +44,8 @@ type Job struct {
 	Digest bool
 	// Detail asks for the histogram, the profile and the test of lanes, and for a search within
 	// each chunk in place of Plan.Search, so that any division of the chunks finds the same.
+	// A sweep with Detail, or under a Rule, counts exactly; but if many errors lie within
+	// 2·Negligible of the worst, it may name one of those in its place.
 	Detail bool
 	// Workers is the number of goroutines; 0 means one for each core.
 	Workers int

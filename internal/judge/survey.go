@@ -156,15 +156,7 @@ func (s *survey) mayBeExample(i int, fault Fault) bool {
 			continue
 		}
 		last := k + ExamplesPerFault - 1
-		if last >= len(examples) || examples[last].Fault != fault {
-			return true
-		}
-		for j, arg := range s.w.args {
-			if mine, theirs := arg.Bits(i), examples[last].Input[j]; mine != theirs {
-				return mine < theirs
-			}
-		}
-		break
+		return last >= len(examples) || examples[last].Fault != fault || s.w.compareInput(i, &examples[last].Input) <= 0
 	}
 	return true
 }

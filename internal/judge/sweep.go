@@ -18,7 +18,7 @@ func (w *worker) sweep(first oracle.Input, offset, n int) {
 		w.sweepers[result].Sweep(w.f.Decode(w.t, first), first[last], n, func(b *oracle.Block) {
 			for i := range w.trials {
 				s := sieve{w, &w.trials[i], b, result, offset + int(b.First-first[last])}
-				if w.plan.job.Detail || s.trial.Bound.Rule != nil {
+				if s.trial.surveyed {
 					(&survey{sieve: s}).run()
 				} else {
 					s.run()

@@ -14,7 +14,9 @@ type trial struct {
 	// known is the worst error in the chunks merged so far. A smaller one is no news.
 	known float64
 	safe  float64 // of the bound
-	bins  []Bin   // all of the profile's; one with no measured result has a negative Error
+	// surveyed says that sweeps go by survey, not by sieve, and that the bins matter.
+	surveyed bool
+	bins     []Bin // all of the profile's; one with no measured result has a negative Error
 
 	// outside marks the inputs that the rule does not cover. It is nil if it covers the whole plan.
 	outside  []bool
@@ -24,6 +26,7 @@ type trial struct {
 
 func (t *trial) init(w *worker, c Candidate, capacity int) {
 	*t = trial{Candidate: c, w: w, results: w.makeResults(capacity), safe: c.Bound.safe(), bins: make([]Bin, w.plan.profile.len()+1)}
+	t.surveyed = w.plan.job.Detail || c.Bound.Rule != nil
 	if c.Bound.Rule != nil && !w.plan.allCovered {
 		t.outside = make([]bool, capacity)
 	}
@@ -101,9 +104,14 @@ func (t *trial) examine(c *Case, i, result int, got uint64, want *oracle.Answer)
 
 // settle judges and counts one result of element i. An error under negligible cannot be the worst.
 func (t *trial) settle(i, result int, want *oracle.Answer, negligible float64) {
-	var c Case
 	out := t.results[result]
-	if t.examine(&c, i, result, out.Bits(i), want) {
+	got := out.Bits(i)
+	if got == want.Bits && !t.surveyed && !t.mayBeWorst(i, want.Error(got)) {
+		t.report.CorrectlyRounded++
+		return
+	}
+	var c Case
+	if t.examine(&c, i, result, got, want) {
 		t.report.Flushed++
 		return
 	}
@@ -114,6 +122,12 @@ func (t *trial) settle(i, result int, want *oracle.Answer, negligible float64) {
 		t.report.noteExample(c)
 	}
 	t.measure(&c, negligible)
+}
+
+// mayBeWorst reports whether element i, with the given error, might take the place of the worst.
+func (t *trial) mayBeWorst(i int, err float64) bool {
+	worst := &t.report.Worst
+	return err > worst.Error || err == worst.Error && t.w.compareInput(i, &worst.Input) <= 0
 }
 
 // count adds n results to a bucket of the histogram.

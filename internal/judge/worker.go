@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -146,6 +147,16 @@ func (w *worker) eval(i, result int) oracle.Answer {
 		a[j] = oracle.Decode(arg.Type, arg.Bits(i))
 	}
 	return w.f.Eval(w.t, result, a)
+}
+
+// compareInput orders element i and an input by their encodings.
+func (w *worker) compareInput(i int, in *oracle.Input) int {
+	for j, arg := range w.args {
+		if c := cmp.Compare(arg.Bits(i), in[j]); c != 0 {
+			return c
+		}
+	}
+	return 0
 }
 
 // answer is eval with a memory, for the next candidate, which is likely to need the same.
