@@ -186,3 +186,15 @@ func BenchmarkCall(b *testing.B) {
 		}
 	}
 }
+
+// A terminal sends Ctrl-C to its foreground process group, which a server must not share.
+func TestServerLeadsItsOwnGroup(t *testing.T) {
+	script := `read pid _ _ _ group _ </proc/$$/stat; echo "halfulp 1"; read _; echo "device $((pid - group))"; echo ok`
+	server, err := Open(t.Context(), Options{Command: Shell(script)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := server.Describe().Device; server.Close() != nil || got != "0" {
+		t.Errorf("its process and group differ by %s", got)
+	}
+}
