@@ -5,18 +5,9 @@ import (
 	"maps"
 	"slices"
 	"strings"
-)
 
-// foreignNames gives our name for what other languages call something else.
-var foreignNames = map[string]string{
-	"abs": "fabs", "ln": "log", "power": "pow", "mod": "fmod", "gamma": "tgamma", "swish": "silu",
-	"norm": "length", "average": "mean", "amin": "min", "amax": "max",
-	"minimum": "fmin", "maximum": "fmax", "clip": "clamp", "lerp": "mix",
-	"arcsin": "asin", "arccos": "acos", "arctan": "atan", "arctan2": "atan2",
-	"half": "f16", "float": "f32", "double": "f64", "int": "i32", "long": "i64",
-	"float16": "f16", "bfloat16": "bf16", "float32": "f32", "float64": "f64", "int32": "i32", "int64": "i64",
-	"π": "pi", "m_pi": "pi", "infinity": "inf",
-}
+	"github.com/halfulp/halfulp/internal/suggest"
+)
 
 func (c *compiler) unknownName(e *ast.Ident) error {
 	name := shorten(e.Name)
@@ -24,7 +15,7 @@ func (c *compiler) unknownName(e *ast.Ident) error {
 		return c.errorf(e.Pos(), "%s is a function: write %s", name, usage(name, params))
 	}
 	variables := slices.Sorted(maps.Keys(c.variables))
-	if guess, ok := Closest(e.Name, slices.Concat(variables, slices.Sorted(maps.Keys(constants)))); ok {
+	if guess, ok := suggest.Closest(e.Name, slices.Concat(variables, slices.Sorted(maps.Keys(constants)))); ok {
 		return c.errorf(e.Pos(), "unknown name %s: did you mean %s?", name, guess)
 	}
 	if len(variables) == 0 {
@@ -38,52 +29,13 @@ func (c *compiler) unknownFunction(e *ast.Ident) error {
 	if c.variables[e.Name].Valid() || IsConstant(e.Name) {
 		return c.errorf(e.Pos(), "%s is not a function: for a product, write %s*(...)", name, name)
 	}
-	if guess, ok := Closest(e.Name, calleeNames()); ok {
+	if guess, ok := suggest.Closest(e.Name, calleeNames()); ok {
 		return c.errorf(e.Pos(), "unknown function %s: did you mean %s?", name, guess)
 	}
 	return c.errorf(e.Pos(), "unknown function %s", name)
 }
 
-// Closest returns the candidate that a mistyped name most likely stands for, if any is near.
+// Closest is suggest.Closest.
 func Closest(name string, candidates []string) (string, bool) {
-	name = strings.ToLower(name)
-	if ours, ok := foreignNames[name]; ok && slices.Contains(candidates, ours) {
-		return ours, true
-	}
-	typed := []rune(name)
-	// One slip in three letters, and never so many that nothing of the name is left.
-	best, least := "", min(max(len(typed)/3, 1), len(typed)-1, 3)+1
-	for _, candidate := range candidates {
-		letters := []rune(strings.ToLower(candidate))
-		if max(len(letters)-len(typed), len(typed)-len(letters)) >= least {
-			continue
-		}
-		if d := editDistance(typed, letters); d < least {
-			best, least = candidate, d
-		}
-	}
-	return best, best != ""
-}
-
-// editDistance counts the insertions, deletions, replacements and swaps of neighbours from a to b.
-func editDistance(a, b []rune) int {
-	older, old, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range a {
-		older, old, row = old, row, older
-		row[0] = i + 1
-		for j := range b {
-			replace := old[j]
-			if a[i] != b[j] {
-				replace++
-			}
-			row[j+1] = min(replace, old[j+1]+1, row[j]+1)
-			if i > 0 && j > 0 && a[i] == b[j-1] && a[i-1] == b[j] {
-				row[j+1] = min(row[j+1], older[j-1]+1)
-			}
-		}
-	}
-	return row[len(b)]
+	return suggest.Closest(name, candidates)
 }

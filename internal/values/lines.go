@@ -8,7 +8,17 @@ import (
 	"math"
 )
 
-var errNotText = errors.New("found a zero byte: the file is neither .npy nor text in UTF-8, or in UTF-16 with a byte-order mark")
+// ErrNotText is the error of a line that holds a zero byte.
+var ErrNotText = errors.New("found a zero byte: the file is neither .npy nor text in UTF-8, or in UTF-16 with a byte-order mark")
+
+// Lines splits text in UTF-8, or in UTF-16 with a byte-order mark, into lines. The mark stays.
+func Lines(source io.Reader) *bufio.Scanner {
+	r := bufio.NewReader(source)
+	if head, _ := r.Peek(2); string(head) == "\xff\xfe" || string(head) == "\xfe\xff" {
+		return newLineScanner(newUTF16Reader(r, head[0] == 0xfe))
+	}
+	return newLineScanner(r)
+}
 
 // newLineScanner splits r into lines of any length that end in LF, CRLF or CR.
 func newLineScanner(r io.Reader) *bufio.Scanner {
@@ -23,7 +33,7 @@ func newLineScanner(r io.Reader) *bufio.Scanner {
 		ending := data[end:]
 		switch {
 		case len(ending) > 0 && ending[0] == 0:
-			return 0, nil, errNotText
+			return 0, nil, ErrNotText
 		case len(data) == 0, !atEOF && (len(ending) == 0 || string(ending) == "\r"):
 			searched = end
 			return 0, nil, nil

@@ -1,0 +1,88 @@
+package spec
+
+// Allowance is the most by which a conforming result may be off. A result need meet only one
+// part, so the bound is the largest of them.
+//
+// Flushing is not included: see Limit.MayFlush. At a power of two, a ULP may be the spacing above it.
+type Allowance struct {
+	ULP, Absolute, Relative float64
+	// CorrectlyRounded says that no other result conforms. Then ULP is 0.5, or 0 for an exact function.
+	CorrectlyRounded bool
+	// FromRounded says that ULP counts from the correctly rounded value, in the spacing there.
+	FromRounded bool
+}
+
+// Allowance bounds the error of any conforming result for arguments within args, whose exact
+// results lie within result. It reports false if the spec may leave some of them without a bound.
+func (l *Limit) Allowance(args []Interval, result Interval) (Allowance, bool) {
+	in := wholeBox()
+	copy(in[:], args)
+	return l.rule.allowance(&in, result)
+}
+
+func (r *rule) allowance(in *box, result Interval) (Allowance, bool) {
+	if r.specials == specialsIgnored {
+		most := result.most()
+		for _, x := range in[:len(r.args)] {
+			if !isFinite(x.most()) {
+				return Allowance{}, false
+			}
+		}
+		if t := r.subject.Type; !(most <= largest(t)) {
+			return Allowance{}, false
+		}
+	}
+	a := Allowance{CorrectlyRounded: true}
+	var covered [2]bool // each result, if the rows tell them apart
+	for i := range r.clauses {
+		c := &r.clauses[i]
+		surely, maybe := c.domain.over(in)
+		if !maybe {
+			continue
+		}
+		if c.demands == nil {
+			return Allowance{}, false
+		}
+		for j := range c.demands {
+			r.widen(&a, &c.demands[j], c.measure, in, result)
+		}
+		for j := range covered {
+			covered[j] = covered[j] || surely && (c.result == j || c.result == everyResult)
+		}
+		if covered[0] && covered[1] {
+			if !a.CorrectlyRounded {
+				a.ULP = max(a.ULP, 0.5) // the correctly rounded result always conforms
+			}
+			return a, isFinite(a.ULP + a.Absolute + a.Relative)
+		}
+	}
+	return Allowance{}, false
+}
+
+// widen makes a admit whatever meets d.
+func (r *rule) widen(a *Allowance, d *demand, m measure, in *box, result Interval) {
+	t, extra := r.subject.Type, 0.0
+	if d.slack != nil {
+		extra = d.slack.over(in)
+	}
+	switch d.kind {
+	case exact:
+		return
+	case correctlyRounded:
+		a.ULP = max(a.ULP, 0.5)
+		return
+	case inULP:
+		ulps := d.formula.over(in).Hi
+		a.ULP, a.FromRounded = max(a.ULP, ulps), a.FromRounded || m == measureRounded
+		if d.slack != nil {
+			a.Absolute = max(a.Absolute, ulps*spacing(t, result.most())+extra)
+		}
+	case absolute:
+		a.Absolute = max(a.Absolute, d.formula.over(in).Hi+extra)
+	case relative:
+		a.Relative = max(a.Relative, d.formula.over(in).Hi)
+	case inherited:
+		a.Absolute = max(a.Absolute, d.formula.carry(t, in).off)
+	}
+	a.CorrectlyRounded = false
+}

@@ -1,0 +1,101 @@
+package spec
+
+import (
+	"math"
+	"slices"
+
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/subject"
+)
+
+// liberty reports whether a result that is not the oracle's is another that C or OpenCL C allows.
+// It takes a copy, since a pointer would escape to the heap.
+type liberty func(t trial) bool
+
+var liberties = map[string]liberty{
+	"fmin": choiceOfOperand, "fmax": choiceOfOperand, "minmag": choiceOfOperand, "maxmag": choiceOfOperand, "clamp": choiceOfOperand,
+	"pow": signalled, "pown": signalled, "hypot": signalled,
+	"copysign": func(t trial) bool { return math.IsNaN(t.args[1]) && t.got == -t.want },
+	"signbit":  func(t trial) bool { return math.IsNaN(t.args[0]) },
+	"ilogb": func(t trial) bool {
+		return t.args[0] == 0 && t.got == -math.MaxInt32 || math.IsNaN(t.args[0]) && t.got == math.MinInt32
+	},
+	"frexp":    func(t trial) bool { return t.result == 1 && !t.isOpenCL && !isFinite(t.args[0]) },
+	"lgamma_r": func(t trial) bool { return t.result == 1 && t.want == 0 },
+	"remquo":   otherQuotient,
+	"length":   spreadsNaN,
+	"distance": func(t trial) bool { return spreadsNaN(t) || math.IsNaN(t.got) && opposesInfinities(t.args) },
+}
+
+// choiceOfOperand allows either zero where both are on offer.
+func choiceOfOperand(t trial) bool {
+	isOffered := func(x float64) bool { return x == 0 && math.Signbit(x) == math.Signbit(t.got) }
+	return t.got == 0 && t.want == 0 && slices.ContainsFunc(t.args, isOffered) || signalled(t)
+}
+
+// signalled allows NaN for a signalling NaN, of which C says nothing, where a quiet one is ignored.
+func signalled(t trial) bool {
+	return math.IsNaN(t.got) && slices.ContainsFunc(t.args, func(x float64) bool {
+		bits := math.Float64bits(x)
+		if t.t == dtype.F32 || t.t == dtype.BF16 {
+			// Widening made it quiet, so any NaN with a payload may have been one.
+			return math.IsNaN(x) && bits<<13>>42 != 0
+		}
+		return math.IsNaN(x) && bits>>51&1 == 0
+	})
+}
+
+// otherQuotient allows more low bits than are due: 7 in OpenCL C, and 3 in C.
+func otherQuotient(t trial) bool {
+	x, y, modulus := t.args[0], t.args[1], 8.0
+	if t.isOpenCL {
+		modulus = 128
+	}
+	switch {
+	case t.result != 1:
+		return false
+	case !isFinite(x) || y == 0 || math.IsNaN(y):
+		return !t.isOpenCL
+	case t.got != 0 && (t.got < 0) != (math.Signbit(x) != math.Signbit(y)):
+		return false
+	}
+	return math.Mod(math.Abs(t.got)-math.Abs(t.want), modulus) == 0
+}
+
+// spreadsNaN allows NaN where an infinity and a NaN meet, which OpenCL C leaves open.
+func spreadsNaN(t trial) bool {
+	return math.IsNaN(t.got) && slices.ContainsFunc(t.args, math.IsNaN)
+}
+
+// opposesInfinities reports whether two vectors have the same infinity in one place.
+func opposesInfinities(args []float64) bool {
+	half := len(args) / 2
+	for i, x := range args[:half] {
+		if math.IsInf(x, 0) && x == args[half+i] {
+			return true
+		}
+	}
+	return false
+}
+
+// prescribedFor returns a test of whether C's Annex F or OpenCL C spells out a result, which is
+// representable. No tolerance applies to those.
+func prescribedFor(sub subject.Subject) func(args []float64, want float64) bool {
+	isRegular := func(x float64) bool { return x != 0 && isFinite(x) }
+	atEdge := func(args []float64, want float64) bool {
+		return want == 0 || slices.ContainsFunc(args, func(x float64) bool { return !isRegular(x) })
+	}
+	switch sub.Function() {
+	case "normalize":
+		return func(args []float64, _ float64) bool {
+			return !slices.ContainsFunc(args, func(x float64) bool { return x != 0 })
+		}
+	case "dot", "cross", "length", "distance", "mix", "smoothstep":
+		return func([]float64, float64) bool { return false }
+	case "erfc", "acospi":
+		return func(args []float64, want float64) bool { return args[0] != 0 && atEdge(args, want) }
+	case "pow", "powr":
+		return func(args []float64, want float64) bool { return args[0] == 1 || atEdge(args, want) }
+	}
+	return atEdge
+}
