@@ -139,6 +139,7 @@ func (r *reader) readLine(words []string, text string) error {
 		return strings.Join(strings.Fields(strings.TrimFunc(after, isSeparator)), " ")
 	}
 	switch keyword {
+	case "sep=", "```", "```csv", "```text": // left by a spreadsheet, or by pasting from Markdown
 	case "halfulp-spec":
 		return checkVersion(rest)
 	case "function", "functions":

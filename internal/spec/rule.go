@@ -71,6 +71,9 @@ func (r *rule) finish() {
 			filled = append(filled, outer)
 		}
 		r.safe = min(r.safe, c.safe(r.subject, &outer))
+		if r.specials == specialsOpenCL && c.demands != nil {
+			r.safe = min(r.safe, 1) // the least miss of an edge case, which has no tolerance
+		}
 	}
 	r.isAll = slices.Contains(filled, r.outer)
 	if r.specials == specialsIgnored {
