@@ -5,233 +5,153 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
-	"os"
-	"slices"
+	"path/filepath"
+	"strconv"
 	"strings"
-	"time"
 
-	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
+	"github.com/spf13/pflag"
 
-	"github.com/halfulp/halfulp/internal/audit"
+	"github.com/halfulp/halfulp/internal/conform"
 	"github.com/halfulp/halfulp/internal/device/drivers"
-	"github.com/halfulp/halfulp/internal/dtype"
-	"github.com/halfulp/halfulp/internal/expr"
-	"github.com/halfulp/halfulp/internal/funcs"
 	"github.com/halfulp/halfulp/internal/judge"
-	"github.com/halfulp/halfulp/internal/number"
+	"github.com/halfulp/halfulp/internal/report"
+	"github.com/halfulp/halfulp/internal/spec"
+	"github.com/halfulp/halfulp/internal/subject"
 )
 
-func init() { commands = append(commands, checkCommand) }
+func init() { commands = append(commands, checkCommand, serveCommand) }
 
-type checkOptions struct {
-	device        string
-	types, tiers  []string
-	ranges        []string
-	exhaustive    bool
-	samples, seed uint64
-	maxULP        float64
-	hasMaxULP     bool
+// checkLine is the command line of check.
+type checkLine struct {
+	conform.Request
+	files  report.Files
+	maxULP float64
+	shard  string
 }
 
 func checkCommand() *cobra.Command {
-	var o checkOptions
+	var c checkLine
 	cmd := &cobra.Command{
 		Use:   "check [FUNCTION]...",
-		Short: "Measure functions against exact values, and hold them to their bounds",
-		Long: `Measure functions against exact values, and hold them to their bounds.
+		Short: "Measure anyone's functions against exact values, and hold them to a spec",
+		Long: `Measure anyone's functions against exact values, and hold them to a spec.
 
 Without a name it checks every function. A sample holds special values, every binade and
-the neighbours of each threshold; a domain no larger than the sample is tried whole.`,
+the neighbours of each threshold; a domain no larger than the sample is tried whole.
+With neither --spec nor --max-ulp, halfulp's own functions are held to their tier, and
+others are only measured.`,
 		Example: `  halfulp check exp
-  halfulp check log --type f32 --tier all --exhaustive
-  halfulp check pow --type f64 --range 0.5..2 --range=-100..100 --device cuda:0`,
-		ValidArgs: funcs.Names(),
+  halfulp check log --type f32 --tier all --exhaustive --checkpoint log.json
+  halfulp check exp --impl lib:libm.so.6 --type f32 --max-ulp 1 --html exp.html
+  halfulp check exp exp2 --impl vendor --device cuda:0 --range=-700..700 --spec cuda
+  halfulp check --impl vendor --device opencl:0 --spec opencl-full --shard 2/8 --json 2.json`,
+		ValidArgs: subject.Names(),
 		RunE: func(cmd *cobra.Command, names []string) error {
-			if o.exhaustive && cmd.Flags().Changed("samples") {
-				return errors.New("--exhaustive and --samples exclude each other")
+			c.Functions, c.Stdin, c.Notes = names, cmd.InOrStdin(), cmd.ErrOrStderr()
+			if err := c.interpret(cmd.Flags()); err != nil {
+				return err
 			}
-			o.hasMaxULP = cmd.Flags().Changed("max-ulp")
-			return o.check(cmd.Context(), names, cmd.OutOrStdout(), cmd.ErrOrStderr())
+			return c.run(cmd.Context(), cmd.OutOrStdout())
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&o.device, "device", "cpu", "where to run: "+drivers.Forms())
-	flags.StringSliceVar(&o.types, "type", []string{"all"}, "f16, bf16, f32, f64 or all")
-	flags.StringSliceVar(&o.tiers, "tier", []string{"default"}, "fast, default, high or all")
-	flags.BoolVar(&o.exhaustive, "exhaustive", false, "try every input, up to 2^32; without --type, types with more are sampled")
-	flags.Uint64Var(&o.samples, "samples", judge.DefaultSamples, "how many inputs to try")
-	flags.Uint64Var(&o.seed, "seed", 0, "chooses the sample")
-	flags.StringArrayVar(&o.ranges, "range", nil, "keep an argument within `LO..HI`; repeat it for the next argument")
-	flags.Float64Var(&o.maxULP, "max-ulp", 0, "hold results to this error instead of their tier's bound")
+	flags.SortFlags = false
+	addImplFlags(flags, &c.Request)
+	flags.StringSliceVar(&c.Types, "type", []string{"all"}, "f16, bf16, f32, f64 or all")
+	flags.IntSliceVar(&c.Widths, "width", nil, "the widths of vector forms; geometric functions default to 2,3,4")
+	flags.StringVar(&c.Spec, "spec", "", "hold results to a `SPEC`: "+strings.Join(spec.Names(), ", ")+", or a file")
+	flags.Float64Var(&c.maxULP, "max-ulp", 0, "hold results to this error")
+	flags.StringVar(&c.Flush, "flush", "auto", "flushed subnormals, where the spec has the option: auto (unless the device says it keeps them), allow or forbid")
+	flags.BoolVar(&c.Exhaustive, "exhaustive", false, "try every input, up to 2^32; without --type, types with more are sampled")
+	flags.Uint64Var(&c.Samples, "samples", judge.DefaultSamples, "how many inputs to try")
+	flags.Uint64Var(&c.Seed, "seed", 0, "chooses the sample")
+	flags.StringArrayVar(&c.Ranges, "range", nil, "keep an argument within `LO..HI`; repeat it for the next argument")
+	flags.StringArrayVar(&c.Inputs, "input", nil, "try just these `ARGUMENTS`, parted by commas; may be repeated")
+	flags.StringVar(&c.shard, "shard", "", "do share `I/N` of the work, counted from 1; see merge")
+	flags.StringVar(&c.Checkpoint, "checkpoint", "", "keep the progress in `FILE`, and resume from it")
+	flags.DurationVar(&c.Timeout, "timeout", conform.DefaultTimeout, "how long foreign code may take over one request")
+	flags.StringVar(&c.files.JSON, "json", "", "write the report to `FILE` as JSON")
+	flags.StringVar(&c.files.JUnit, "junit", "", "write the report to `FILE` as JUnit XML")
+	flags.StringVar(&c.files.HTML, "html", "", "write the report to `FILE` as a page with plots")
 	return cmd
 }
 
-func (o *checkOptions) check(ctx context.Context, names []string, stdout, stderr io.Writer) (err error) {
-	jobs, tiers, err := o.plan(names, stderr)
-	if err != nil {
-		return err
-	}
-	d, err := drivers.Open(o.device)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, d.Close()) }()
-
-	report := checkReport{out: stdout}
-	for i, job := range jobs {
-		for _, tier := range tiers {
-			job.Subjects = append(job.Subjects, audit.Subject{Device: d, Tier: tier})
-		}
-		bar := progressBar(stderr, fmt.Sprintf("%s %v", job.Func.Name, job.Type))
-		job.Progress = func(done, total uint64) {
-			bar.ChangeMax64(int64(total))
-			_ = bar.Set64(int64(done)) // a bar that cannot be drawn does no harm
-		}
-		results, err := job.Run(ctx)
-		_ = bar.Clear()
-		if err != nil {
-			return err
-		}
-		if i == 0 {
-			report.heading(d)
-		}
-		for i := range results {
-			report.row(job, tiers[i], &results[i])
-		}
-	}
-	return report.finish()
+func addImplFlags(flags *pflag.FlagSet, r *conform.Request) {
+	flags.StringVar(&r.Impl, "impl", conform.Own, "whose functions: "+conform.Forms)
+	flags.StringVar(&r.Device, "device", "cpu", "where to run: "+drivers.Forms())
+	flags.StringVar(&r.BuildOptions, "build-options", "", "`TEXT` for the device's compiler")
+	flags.StringSliceVar(&r.Tiers, "tier", nil, "of halfulp's functions: fast, default (the default), high or all")
 }
 
-// plan checks all that the user typed before any work starts.
-func (o *checkOptions) plan(names []string, notes io.Writer) (jobs []audit.Job, tiers []funcs.Tier, err error) {
-	types, allTypes, err := parseChoices(o.types, dtype.Floats[:], parseFloatType)
-	if err != nil {
-		return nil, nil, err
-	}
-	if tiers, _, err = parseChoices(o.tiers, funcs.Tiers[:], funcs.ParseTier); err != nil {
-		return nil, nil, err
-	}
-	ranges, err := parseRanges(o.ranges)
+// interpret fills in what the request holds in another form than the flags do.
+func (c *checkLine) interpret(flags *pflag.FlagSet) (err error) {
+	flags.Visit(func(f *pflag.Flag) {
+		if text := f.Value.String(); text == "" && f.Name != "build-options" || text == "[]" {
+			err = fmt.Errorf("--%s needs a value", f.Name)
+		}
+	})
 	switch {
 	case err != nil:
-		return nil, nil, err
-	case o.samples == 0:
-		return nil, nil, errors.New("--samples must be at least 1")
-	case o.hasMaxULP && !(o.maxULP >= 0):
-		return nil, nil, fmt.Errorf("--max-ulp must be 0 or more, not %v", o.maxULP)
+		return err
+	case !flags.Changed("samples"):
+		c.Samples = 0
+	case c.Samples == 0:
+		return errors.New("--samples must be at least 1")
 	}
-	functions, err := findFunctions(names)
-	if err != nil {
-		return nil, nil, err
+	if flags.Changed("max-ulp") {
+		c.MaxULP = &c.maxULP
 	}
-	for _, f := range functions {
-		for _, t := range types {
-			job := audit.Job{Func: f, Type: t, Inputs: judge.Exhaustive{Ranges: ranges}}
-			if o.hasMaxULP {
-				job.Bound = &funcs.Bound{MaxULP: o.maxULP}
-			}
-			if !o.exhaustive || allTypes && job.Validate() != nil {
-				job.Inputs = judge.Sampled{N: o.samples, Seed: o.seed, Ranges: ranges}
-			}
-			// f64 has a value in every range, so something is always left to check.
-			if err := job.Validate(); allTypes && errors.Is(err, judge.ErrEmptyRange) && t != dtype.F64 {
-				_, _ = fmt.Fprintf(notes, "not checked: %v\n", err)
-				continue
-			} else if err != nil {
-				return nil, nil, err
-			}
-			jobs = append(jobs, job)
+	if c.shard != "" {
+		index, count, _ := strings.Cut(c.shard, "/")
+		if c.Shard, err = strconv.Atoi(index); err == nil {
+			c.Shards, err = strconv.Atoi(count)
+		}
+		if err != nil || c.Shards < 1 {
+			return fmt.Errorf("--shard %q is not of the form I/N", c.shard)
 		}
 	}
-	return jobs, tiers, nil
+	for _, path := range []string{c.files.JUnit, c.files.HTML} {
+		if path != "" && c.Checkpoint != "" && filepath.Clean(path) == filepath.Clean(c.Checkpoint) {
+			return fmt.Errorf("%s cannot be both the checkpoint and a report that is not JSON", path)
+		}
+	}
+	return c.files.Check()
 }
 
-// findFunctions returns the named functions, or all if none is named.
-func findFunctions(names []string) ([]*funcs.Func, error) {
-	names, err := knownFunctions(names, funcs.Names())
-	functions := make([]*funcs.Func, len(names))
-	for i, name := range names {
-		functions[i], _ = funcs.Lookup(name)
+func (c *checkLine) run(ctx context.Context, stdout io.Writer) error {
+	table, bar := report.NewTable(stdout), newProgress(c.Notes)
+	c.Progress = func(r *report.Result, done, total uint64) { bar.show(r.String(), done, total) }
+	c.Finished = func(all *report.Report, r *report.Result) {
+		if bar.clear(); len(all.Results) == 1 {
+			table.Heading(all)
+		}
+		table.Row(all, r)
 	}
-	return functions, err
+	found, unchecked := conform.Run(ctx, c.Request)
+	if bar.clear(); found == nil {
+		return unchecked
+	}
+	if err := errors.Join(c.files.Write(found), table.Finish(found)); err != nil {
+		return err
+	}
+	if found.Failed() {
+		return errViolation
+	}
+	return unchecked
 }
 
-// knownFunctions returns names if all are known, or all that are known if there are none.
-func knownFunctions(names, known []string) ([]string, error) {
-	if len(names) == 0 {
-		return known, nil
+func serveCommand() *cobra.Command {
+	var r conform.Request
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Offer an implementation on standard input and output, to a checker elsewhere",
+		Long: `Offer an implementation on standard input and output, to a checker elsewhere.
+The slow machine then only computes results, and the fast one judges them.`,
+		Example: `  halfulp check sin --impl 'exec:ssh board halfulp serve --impl lib:libm.so.6' --max-ulp 1`,
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return conform.Serve(cmd.Context(), r) },
 	}
-	for _, name := range names {
-		if slices.Contains(known, name) {
-			continue
-		}
-		if closest, ok := expr.Closest(name, known); ok {
-			return nil, fmt.Errorf("unknown function %q; did you mean %s?", name, closest)
-		}
-		return nil, fmt.Errorf("unknown function %q: docs/accuracy.md lists them", name)
-	}
-	return names, nil
-}
-
-// parseChoices reads the values of a flag that also takes "all".
-func parseChoices[T comparable](names []string, all []T, parse func(string) (T, error)) (chosen []T, isAll bool, err error) {
-	if len(names) == 0 {
-		names = []string{""}
-	}
-	for _, name := range names {
-		if name == "all" {
-			isAll = true
-			continue
-		}
-		choice, err := parse(name)
-		if err != nil {
-			return nil, false, err
-		}
-		if !slices.Contains(chosen, choice) {
-			chosen = append(chosen, choice)
-		}
-	}
-	if isAll {
-		return all, true, nil
-	}
-	return chosen, false, nil
-}
-
-func parseFloatType(name string) (dtype.Type, error) {
-	if t, err := dtype.Parse(name); err == nil && t.IsFloat() {
-		return t, nil
-	}
-	return dtype.Invalid, fmt.Errorf("cannot check type %q: use f16, bf16, f32, f64 or all", name)
-}
-
-func parseRanges(texts []string) ([]judge.Range, error) {
-	var ranges []judge.Range
-	for _, text := range texts {
-		lo, hi, _ := strings.Cut(text, "..")
-		var ends [2]float64
-		for i, end := range []string{lo, hi} {
-			bits, err := number.Parse(dtype.F64, end)
-			if ends[i] = math.Float64frombits(bits); err != nil || strings.Contains(text, "...") {
-				return nil, fmt.Errorf("--range %q is not of the form LO..HI", text)
-			}
-		}
-		if !(ends[0] <= ends[1]) {
-			return nil, fmt.Errorf("--range %q is empty", text)
-		}
-		ranges = append(ranges, judge.Range{Lo: ends[0], Hi: ends[1]})
-	}
-	return ranges, nil
-}
-
-// progressBar draws on a terminal only, so that logs stay clean.
-func progressBar(w io.Writer, label string) *progressbar.ProgressBar {
-	file, isFile := w.(*os.File)
-	if !isFile || !term.IsTerminal(int(file.Fd())) {
-		w = io.Discard
-	}
-	return progressbar.NewOptions64(math.MaxInt64, progressbar.OptionSetWriter(w), progressbar.OptionSetDescription(label),
-		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
+	addImplFlags(cmd.Flags(), &r)
+	return cmd
 }

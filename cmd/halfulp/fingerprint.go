@@ -65,3 +65,20 @@ func fingerprintText(entries []fingerprint.Entry, verbose bool) (string, error) 
 	}
 	return text.String(), err
 }
+
+// knownFunctions returns names if all are known, or all that are known if there are none.
+func knownFunctions(names, known []string) ([]string, error) {
+	if len(names) == 0 {
+		return known, nil
+	}
+	for _, name := range names {
+		if slices.Contains(known, name) {
+			continue
+		}
+		if closest, ok := suggest.Closest(name, known); ok {
+			return nil, fmt.Errorf("unknown function %q; did you mean %s?", name, closest)
+		}
+		return nil, fmt.Errorf("unknown function %q: docs/accuracy.md lists them", name)
+	}
+	return names, nil
+}

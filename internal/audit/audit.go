@@ -102,7 +102,7 @@ func (j Job) Run(ctx context.Context) (reports []judge.Report, err error) {
 			}
 			defer func() { err = errors.Join(err, k.Close()) }()
 			known[id] = len(job.Candidates)
-			job.Candidates = append(job.Candidates, judge.Candidate{Name: s.Tier.String(), Impl: k.Run, Bound: judgeBound(bound)})
+			job.Candidates = append(job.Candidates, judge.Candidate{Name: s.Tier.String(), Impl: k.Run, Bound: JudgeBound(bound)})
 		}
 		candidateOf[i] = known[id]
 	}
@@ -116,7 +116,8 @@ func (j Job) Run(ctx context.Context) (reports []judge.Report, err error) {
 	return reports, nil
 }
 
-func judgeBound(b funcs.Bound) judge.Bound {
+// JudgeBound returns a promise in the judge's terms.
+func JudgeBound(b funcs.Bound) judge.Bound {
 	if b.CorrectlyRounded {
 		return judge.CorrectlyRounded
 	}

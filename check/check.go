@@ -1,0 +1,127 @@
+// Package check judges implementations of the elementary functions against exact values,
+// and derives tolerances for tests. The command "halfulp check" is built on the same code.
+//
+// Any Go function can be held to a limit in a test:
+//
+//	func TestExp(t *testing.T) {
+//		check.Assert(t, "exp", myExp, check.Options{MaxULP: 1})
+//	}
+//
+// [Run] reaches C libraries, a GPU's built-ins and remote machines too. It runs foreign
+// code in a copy of the calling program, which serves it in place of running main.
+package check
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/halfulp/halfulp/internal/conform"
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/impl/gofunc"
+	"github.com/halfulp/halfulp/ulp"
+)
+
+// Options say how to judge, and on which inputs. Each field is the command's flag of that
+// name, and its zero value is the flag's default.
+type Options struct {
+	// Spec names a specification, such as "opencl-full", or a file. MaxULP, if it is not 0,
+	// is a limit in its place. With neither, errors are only measured, though halfulp's
+	// own functions are held to their tier.
+	Spec   string
+	MaxULP float64
+	// Flush says whether subnormals may be flushed where Spec has that option: "auto", "allow" or "forbid".
+	Flush string
+
+	// Ranges keeps the first argument between two values, both included, and so on for the next.
+	Ranges [][2]float64
+	// Exhaustive tries every input, of which there may be up to 2^32. Otherwise there are
+	// Samples of them, by default 2^19, chosen by Seed.
+	Exhaustive    bool
+	Samples, Seed uint64
+
+	// Shard, counted from 1, is the share of the inputs to try, out of Shards.
+	Shard, Shards int
+	// Checkpoint names a file that keeps the progress, and from which it is resumed.
+	Checkpoint string
+	// Timeout is how long one batch of inputs may take before it counts as a hang.
+	Timeout time.Duration
+}
+
+// Target says what [Run] judges. Each field is the command's flag of that name, and its
+// zero value is the flag's default.
+type Target struct {
+	// Impl is "halfulp", "go", "vendor", "lib:PATH[:SYMBOL]", "kernel:FILE", "exec:COMMAND" or "file:PATH".
+	Impl string
+	// Device, such as "cuda:0", runs halfulp, vendor and kernel. BuildOptions go to its compiler.
+	Device, BuildOptions string
+	// Functions has names such as "exp" and "native_sin", Types such as "f32", and Tiers such as "high".
+	Functions, Types, Tiers []string
+	// Widths are those of vector forms, and of the geometric functions' vectors.
+	Widths []int
+}
+
+func (o Options) request() conform.Request {
+	r := conform.Request{Shard: o.Shard, Shards: o.Shards, Checkpoint: o.Checkpoint, Timeout: o.Timeout}
+	r.Spec, r.Flush, r.Exhaustive, r.Samples, r.Seed = o.Spec, o.Flush, o.Exhaustive, o.Samples, o.Seed
+	if o.MaxULP != 0 {
+		r.MaxULP = &o.MaxULP
+	}
+	for _, ends := range o.Ranges {
+		r.Ranges = append(r.Ranges, fmt.Sprintf("%v..%v", ends[0], ends[1]))
+	}
+	return r
+}
+
+// Run judges a target. A violation, a crash or a hang is a finding of the report. An error
+// means that the job could not be done, as when the target lacks a function that is named.
+func Run(ctx context.Context, target Target, o Options) (*Report, error) {
+	r := o.request()
+	r.Impl, r.Device, r.BuildOptions = target.Impl, target.Device, target.BuildOptions
+	r.Functions, r.Types, r.Tiers, r.Widths = target.Functions, target.Types, target.Tiers, target.Widths
+	return run(ctx, r)
+}
+
+// Func judges f as the function that has the given OpenCL C name, in the type of its floats.
+// It takes scalars, as math.Exp and math.Frexp do; or slices with the results first, as
+// halfulp.Exp[float32] does; or arrays, for a geometric function. It is called from several
+// goroutines at once. A panic or a hang is a finding, though a hung call is never stopped.
+func Func(ctx context.Context, name string, f any, o Options) (*Report, error) {
+	r := o.request()
+	if r.Timeout == 0 {
+		r.Timeout = conform.DefaultTimeout
+	}
+	var t dtype.Type
+	var err error
+	if r.Implementation, t, err = gofunc.New(f, r.Timeout); err != nil {
+		return nil, fmt.Errorf("check: %w", err)
+	}
+	r.Impl, r.Functions, r.Types, r.Widths = "func", []string{name}, []string{t.String()}, []int{gofunc.Width(f)}
+	return run(ctx, r)
+}
+
+func run(ctx context.Context, r conform.Request) (*Report, error) {
+	found, err := conform.Run(ctx, r)
+	if err != nil {
+		return nil, fmt.Errorf("check: %w", err)
+	}
+	return newReport(found), nil
+}
+
+// Assert fails the test, without stopping it, unless [Func] finds f within a limit, which
+// the options must give. It reports whether the assertion held.
+func Assert(tb ulp.TB, name string, f any, o Options) bool {
+	tb.Helper()
+	r, err := Func(context.Background(), name, f, o)
+	switch {
+	case err != nil:
+		tb.Errorf("%v", err)
+	case r.Failed():
+		tb.Errorf("%v", r)
+	case r.Results[0].Limit == "":
+		tb.Errorf("check: nothing limits %s in %s: set MaxULP, or a Spec that has a limit for it", name, r.Results[0].Type)
+	default:
+		return true
+	}
+	return false
+}
