@@ -3,12 +3,14 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/halfulp/halfulp/internal/device/drivers"
 	"github.com/halfulp/halfulp/internal/fingerprint"
+	"github.com/halfulp/halfulp/internal/suggest"
 )
 
 func init() { commands = append(commands, fingerprintCommand) }

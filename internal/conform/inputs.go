@@ -41,7 +41,9 @@ func (r *Request) inputs(s subject.Subject, anyType bool) (judge.Inputs, error) 
 }
 
 func validate(s subject.Subject, inputs judge.Inputs) error {
-	return judge.Validate(s.Oracle(), s.Type, inputs)
+	neverRun := judge.Candidate{Impl: func(_, _ []dtype.Slice) error { return nil }}
+	_, err := judge.NewPlan(judge.Job{Function: s.Oracle(), Type: s.Type, Inputs: inputs, Candidates: []judge.Candidate{neverRun}})
+	return err
 }
 
 func parseRange(text string) (judge.Range, error) {

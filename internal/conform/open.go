@@ -89,7 +89,7 @@ func (r *Request) open(ctx context.Context) (impl.Implementation, error) {
 	if err != nil {
 		return nil, err
 	}
-	options.Command, options.Env = []string{self}, append(os.Environ(), childVariable+"="+string(job))
+	options.Command, options.Env = []string{self}, []string{childVariable + "=" + string(job)}
 	return pipe.Open(ctx, options)
 }
 

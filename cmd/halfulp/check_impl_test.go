@@ -1,0 +1,124 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/halfulp/halfulp/internal/report"
+	"github.com/halfulp/halfulp/internal/testenv"
+)
+
+func wantCheck(t *testing.T, status int, pattern string, args ...string) outcome {
+	t.Helper()
+	got := invoke(t, "", append([]string{"check"}, args...)...)
+	if got.status != status || !regexp.MustCompile(pattern).MatchString(got.stdout) {
+		t.Errorf("check %q: got status %d, want %d and %q in:\n%s%s", args, got.status, status, pattern, got.stdout, got.stderr)
+	}
+	return got
+}
+
+func writeFile(t *testing.T, name, text string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), name)
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func TestCheckFindsGosEarlyOverflow(t *testing.T) {
+	if runtime.GOARCH != "amd64" {
+		t.Skip("the fault is in Go's assembly for amd64")
+	}
+	// 0x1.62b7d3p+9 is 709.436.
+	wantCheck(t, statusViolation, `exp\(0x1\.62[b-e]\w+p\+9\): got inf.*wrong or missing infinity`, "exp", "--impl", "go", "--type", "f64", "--max-ulp", "4")
+	wantCheck(t, statusOK, `1 measured`, "exp", "--impl", "go", "--type", "f64", "--samples", "9000")
+}
+
+func TestCheckGlibc(t *testing.T) {
+	if found, _ := filepath.Glob("/lib/*-linux-gnu/libm.so.6"); len(found) == 0 {
+		testenv.Missing(t, "glibc", "there is no libm.so.6")
+	}
+	wantCheck(t, statusOK, `exp +f32 .*ok`, "exp", "--impl", "lib:libm.so.6", "--type", "f32", "--max-ulp", "1")
+	wantCheck(t, statusViolation, `FAIL`, "exp", "--impl", "lib:libm.so.6:exp2f", "--type", "f32", "--max-ulp", "1", "--samples", "999")
+	wantRefusal(t, "libnone.so", "check", "exp", "--impl", "lib:libnone.so")
+}
+
+func TestCheckOutlivesForeignCode(t *testing.T) {
+	if _, err := exec.LookPath("gcc"); err != nil || runtime.GOOS != "linux" {
+		testenv.Missing(t, "gcc", "there is no gcc for Linux")
+	}
+	source := writeFile(t, "bad.c", `#include <stdio.h>
+float expf(float x) { if (x == 1) *(volatile int *)0 = 0; return x; }
+float logf(float x) { while (x == 1) {} return x; }
+float fabsf(float x) { if (x == 1) puts("noise"), fflush(stdout); return __builtin_fabsf(x); }`)
+	library, json := source+".so", source+".json"
+	if out, err := exec.CommandContext(t.Context(), "gcc", "-shared", "-fPIC", "-o", library, source).CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	wantCheck(t, statusViolation, `(?s)crashed.*hung.*fabs +f32 .*ok`, "exp", "log", "fabs", "--impl", "lib:"+library, "--type", "f32",
+		"--max-ulp", "1", "--input", "2", "--input", "1", "--timeout", "2s", "--json", json)
+	r, err := report.ReadFile(json)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if crash := r.Results[0].Failure; crash == nil || len(crash.Input) != 1 || crash.Input[0] != 0x3f800000 {
+		t.Errorf("the crash is %+v", crash)
+	}
+}
+
+func TestCheckATableAndReplayItsFailure(t *testing.T) {
+	table := writeFile(t, "my results.csv", "x,sqrt\n4,2\n2,1.4142135\n9,3.001\n")
+	json := table + ".json"
+	wantCheck(t, statusViolation, `sqrt\(0x1.2p\+3\)`, "sqrt", "--impl", "file:"+table, "--type", "f32", "--spec", "opencl-full", "--json", json)
+	text, err := os.ReadFile(json)
+	replay := regexp.MustCompile(`"halfulp (check [^"]*)"`).FindSubmatch(text)
+	if err != nil || replay == nil {
+		t.Fatalf("no command in %s: %v", text, err)
+	}
+	var words []string
+	for _, word := range regexp.MustCompile(`('[^']*'|[^' ])+`).FindAllString(string(replay[1]), -1) {
+		words = append(words, strings.ReplaceAll(word, "'", ""))
+	}
+	wantCheck(t, statusViolation, `(?s)FAIL.* 1 +sqrt\(0x1.2p\+3\)`, words[1:]...)
+}
+
+func TestCheckOurGeometricFunctions(t *testing.T) {
+	wantCheck(t, statusOK, `(?s)fast_length.* 0 failed`, "cross", "distance", "dot", "length", "normalize", "fast_length", "--tier", "all", "--samples", "1500")
+	wantCheck(t, statusOK, `(?s)normalize.* 3 passed, 0 failed|3 passed, 0 failed`, "normalize", "--type", "f16", "--spec", "opencl-full", "--samples", "5000")
+}
+
+func TestCheckRefusesWhatItWouldIgnore(t *testing.T) {
+	for line, want := range map[string]string{
+		"exp --impl rust":                      "unknown implementation",
+		"exp --impl lib:":                      "needs more after a colon",
+		"exp --impl go:1.26":                   "takes nothing after a colon",
+		"exp --impl go --tier high":            "--tier is for halfulp's own",
+		"exp --impl go --device cuda:0":        "--device is for",
+		"exp --build-options -O3":              "--build-options is for",
+		"exp --impl lib:libm.so.6:expf":        "give its name and --type",
+		"--impl kernel:k.cl":                   "name the function",
+		"exp --spec cuda --max-ulp 1":          "exclude each other",
+		"exp --spec opencl-ful":                "opencl-full",
+		"exp --flush allow":                    "needs a --spec",
+		"exp --shard 0/4":                      "count from 1",
+		"exp --shard 5/4":                      "no shard 5/4",
+		"exp --shard 3":                        "I/N",
+		"exp --input 1,2":                      "has 2 values",
+		"exp --input 1 --exhaustive":           "do not apply",
+		"exp --json /no/such/folder/r.json":    "/no/such/folder",
+		"exp --html p --checkpoint p":          "cannot be both",
+		"softmax":                              "only the geometric",
+		"cross --width 2":                      "3 or 4 components",
+		"native_exp --type f64 --impl vendor":  "exists in f32",
+		"exp --impl vendor --type f32":         "cpu",
+		"exp --impl exec:/no/such/program/xyz": "xyz",
+	} {
+		wantRefusal(t, want, strings.Fields("check "+line)...)
+	}
+}
