@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -42,16 +43,18 @@ func TestCheckFindsGosEarlyOverflow(t *testing.T) {
 
 func TestCheckGlibc(t *testing.T) {
 	if found, _ := filepath.Glob("/lib/*-linux-gnu/libm.so.6"); len(found) == 0 {
-		testenv.Missing(t, "glibc", "there is no libm.so.6")
+		testenv.Missing(t, "glibc", errors.New("there is no libm.so.6"))
 	}
 	wantCheck(t, statusOK, `exp +f32 .*ok`, "exp", "--impl", "lib:libm.so.6", "--type", "f32", "--max-ulp", "1")
 	wantCheck(t, statusViolation, `FAIL`, "exp", "--impl", "lib:libm.so.6:exp2f", "--type", "f32", "--max-ulp", "1", "--samples", "999")
+	// C leaves some of their results open.
+	wantCheck(t, statusOK, `6 passed`, "remquo", "ilogb", "lgamma_r", "copysign", "fmax", "hypot", "--impl", "lib:libm.so.6", "--type", "f32", "--max-ulp", "9", "--samples", "4000")
 	wantRefusal(t, "libnone.so", "check", "exp", "--impl", "lib:libnone.so")
 }
 
 func TestCheckOutlivesForeignCode(t *testing.T) {
 	if _, err := exec.LookPath("gcc"); err != nil || runtime.GOOS != "linux" {
-		testenv.Missing(t, "gcc", "there is no gcc for Linux")
+		testenv.Missing(t, "gcc", errors.New("there is no gcc for Linux"))
 	}
 	source := writeFile(t, "bad.c", `#include <stdio.h>
 float expf(float x) { if (x == 1) *(volatile int *)0 = 0; return x; }

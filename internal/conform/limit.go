@@ -1,8 +1,6 @@
 package conform
 
 import (
-	"math"
-
 	"github.com/halfulp/halfulp/internal/audit"
 	"github.com/halfulp/halfulp/internal/funcs"
 	"github.com/halfulp/halfulp/internal/impl"
@@ -27,16 +25,18 @@ func (c *checker) candidate(t task, f *impl.Function, result *report.Result) jud
 	promise := func(b funcs.Bound) { held.Bound, result.Limit = audit.JudgeBound(b), b.String() }
 	switch {
 	case c.MaxULP != nil:
-		promise(funcs.Bound{MaxULP: *c.MaxULP})
+		if promise(funcs.Bound{MaxULP: *c.MaxULP}); c.kind() != Own {
+			held.Bound = spec.AsInC(t.Subject, held.Bound)
+		}
 	case c.spec != nil:
 		held.LanesMayDiffer = true // no specification forbids it
 		if l, ok := c.spec.Limit(t.Subject, c.declared(f.Subnormals)); ok {
 			use(l)
 		} else {
-			held.Bound.Rule, result.Caveat = measureOnly{}, c.spec.Name+" has no limit for this"
+			held.Bound.Rule, result.Caveat = spec.Unlimited(t.Subject), c.spec.Name+" has no limit for this"
 		}
 	case c.kind() != Own:
-		held.Bound.Rule, held.LanesMayDiffer = measureOnly{}, true
+		held.Bound.Rule, held.LanesMayDiffer = spec.Unlimited(t.Subject), true
 	case t.IsGeometric():
 		use(spec.OwnGeometric(t.Subject, t.tier.String()))
 	default:
@@ -44,15 +44,4 @@ func (c *checker) candidate(t task, f *impl.Function, result *report.Result) jud
 		promise(own.Bound(t.Type, t.tier))
 	}
 	return held
-}
-
-// measureOnly is the rule that no result breaks.
-type measureOnly struct{}
-
-func (measureOnly) Covers([]float64) bool      { return true }
-func (measureOnly) Box() ([]judge.Range, bool) { return nil, true }
-func (measureOnly) Safe() float64              { return math.Inf(1) }
-
-func (measureOnly) Judge(e *judge.Evidence) judge.Verdict {
-	return judge.Verdict{Measured: e.Want.Error(e.Got), Limit: math.Inf(1)}
 }

@@ -139,7 +139,7 @@ func (t *trial) noteChange(i, result int, other uint64) {
 	t.examine(&c, i, result, t.results[result].Bits(i), want)
 	counted := c.Fault != NoFault
 	if t.LanesMayDiffer {
-		if t.examine(&c, i, result, other, want) {
+		if t.examine(&c, i, result, other, want) != nil {
 			return
 		}
 	} else {

@@ -81,6 +81,8 @@ type Report struct {
 	// Flushed counts the results that passed only because subnormals may be flushed.
 	// They are not measured.
 	Flushed uint64
+	// Open counts, likewise, those that are not the oracle's, but another that the standard allows.
+	Open uint64
 
 	// These are filled only if the job asks for Detail.
 	Histogram Histogram
@@ -133,6 +135,7 @@ func (r *Report) Merge(other *Report) {
 	r.Digest += other.Digest
 	r.Outside += other.Outside
 	r.Flushed += other.Flushed
+	r.Open += other.Open
 	r.LaneChanges += other.LaneChanges
 	for i, n := range other.Histogram {
 		r.Histogram[i] += n

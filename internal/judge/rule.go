@@ -40,4 +40,11 @@ type Verdict struct {
 	Measured, Limit float64
 	// Flushed says that the result passes only because subnormals may be flushed to zero.
 	Flushed bool
+	// Open says that the standard leaves the result open, and that this is one of its choices.
+	Open bool
+}
+
+// Verdict is b's ruling as a Rule would give it, where b has no Rule.
+func (b Bound) Verdict(e *Evidence) Verdict {
+	return Verdict{Fault: b.fault(e.Type, e.Got, e.Want), Measured: e.Want.Error(e.Got), Limit: b.MaxULP}
 }

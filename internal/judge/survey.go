@@ -118,7 +118,7 @@ type finding struct {
 	error   oracle.Position // as rankError gives it; -1 if flushed
 	bucket  int
 	fault   Fault
-	flushed bool
+	excused *uint64
 	// repeats says that the same holds of the same result at the same position, for a later input.
 	repeats bool
 }
@@ -140,9 +140,9 @@ func (s *survey) estimate(i int, got uint64, at oracle.Position) (f finding, ok 
 		if math.Abs(v.Measured-v.Limit) <= 2*slack && !sideDecides || v.Fault != NoFault && s.mayBeExample(i, v.Fault) {
 			return finding{}, false
 		}
-		f.fault, f.flushed, f.repeats = v.Fault, v.Flushed && v.Fault == NoFault, t.Bound.Rule == nil
+		f.fault, f.excused, f.repeats = v.Fault, t.excuse(v), t.Bound.Rule == nil
 	}
-	if f.error = rankError(err); f.flushed {
+	if f.error = rankError(err); f.excused != nil {
 		f.error = -1
 	}
 	return f, true
@@ -162,8 +162,8 @@ func (s *survey) mayBeExample(i int, fault Fault) bool {
 }
 
 func (s *survey) record(f finding, n uint64) {
-	if f.flushed {
-		s.trial.report.Flushed += n
+	if f.excused != nil {
+		*f.excused += n
 		return
 	}
 	if s.trial.count(f.bucket, n); f.fault != NoFault {
@@ -206,7 +206,7 @@ func (s *survey) measureWorst(first int, worst oracle.Position) {
 // measure finds the exact error of element i, which has been counted.
 func (s *survey) measure(i int) {
 	var c Case
-	if !s.trial.examine(&c, i, s.result, s.trial.results[s.result].Bits(i), s.w.answer(i, s.result)) {
+	if s.trial.examine(&c, i, s.result, s.trial.results[s.result].Bits(i), s.w.answer(i, s.result)) == nil {
 		s.trial.measure(&c, Negligible)
 	}
 }

@@ -95,11 +95,23 @@ func (t *trial) verdict(i, result int, got uint64, want *oracle.Answer, err floa
 }
 
 // examine makes a case of got, as a result of element i.
-func (t *trial) examine(c *Case, i, result int, got uint64, want *oracle.Answer) (flushed bool) {
+func (t *trial) examine(c *Case, i, result int, got uint64, want *oracle.Answer) (excused *uint64) {
 	err := want.Error(got)
 	v := t.verdict(i, result, got, want, err)
 	*c = Case{Input: inputAt(t.w.args, i), Result: result, Got: got, Want: want.Bits, Error: err, Fault: v.Fault, Measured: v.Measured, Limit: v.Limit}
-	return v.Flushed && v.Fault == NoFault
+	return t.excuse(v)
+}
+
+// excuse returns the count that a result belongs to if it passes without being measured, or else nil.
+func (t *trial) excuse(v Verdict) *uint64 {
+	switch {
+	case v.Fault != NoFault:
+	case v.Flushed:
+		return &t.report.Flushed
+	case v.Open:
+		return &t.report.Open
+	}
+	return nil
 }
 
 // settle judges and counts one result of element i. An error under negligible cannot be the worst.
@@ -111,8 +123,8 @@ func (t *trial) settle(i, result int, want *oracle.Answer, negligible float64) {
 		return
 	}
 	var c Case
-	if t.examine(&c, i, result, got, want) {
-		t.report.Flushed++
+	if excused := t.examine(&c, i, result, got, want); excused != nil {
+		*excused++
 		return
 	}
 	t.count(bucket(out.Type, c.Got, want, c.Error), 1)

@@ -192,7 +192,7 @@ func (r *rule) verdict(t *trial) judge.Verdict {
 	switch {
 	case t.t.Same(t.bits, t.answer.Bits):
 	case r.specials == specialsIgnored && !isFinite(t.want), r.isFree != nil && !r.isOwn && r.isFree(*t):
-		v.Measured = 0
+		v.Measured, v.Open = 0, true
 	default:
 		v.Fault = r.fault(t, c, isMet, isLoose)
 	}
