@@ -17,7 +17,7 @@ const (
 
 // of returns the error of a trial's result. The sign of a zero does not count.
 func (m measure) of(t *trial) float64 {
-	own := t.answer.Error(t.bits)
+	own := math.Abs(t.answer.Error(t.bits)) // which may be -0
 	switch {
 	case !t.t.IsFloat():
 	case m == measureRounded && isFinite(t.want) && isFinite(t.got):
