@@ -79,6 +79,7 @@ type compiler struct {
 	elementWise bool
 	perRow      uint64
 	provisional bool
+	trace       *trace // set only by Tree
 
 	variables map[string]ir.Value
 	spanning  map[string]bool // the variables that have a value for each element
@@ -95,6 +96,9 @@ func (c *compiler) compile(text string, variables []Variable) (Program, error) {
 	tree, err := c.parse(text)
 	if err != nil {
 		return Program{}, err
+	}
+	if c.trace != nil {
+		c.trace.begin(tree)
 	}
 	root, err := c.term(tree)
 	if err != nil {

@@ -49,6 +49,14 @@ func typed(v ir.Value, err error) (term, error) { return term{value: v}, err }
 
 // term checks and emits a part of the tree.
 func (c *compiler) term(e ast.Expr) (term, error) {
+	t, err := c.untracedTerm(e)
+	if err != nil || c.trace == nil {
+		return t, err
+	}
+	return c.trace.follow(e, t), nil
+}
+
+func (c *compiler) untracedTerm(e ast.Expr) (term, error) {
 	switch e := e.(type) {
 	case *ast.ParenExpr:
 		return c.term(e.X)
