@@ -4,18 +4,26 @@ import "math"
 
 func init() {
 	ones := func(_, _, _ Interval) (dx, dy float64) { return 1, 1 }
+	linear := func(a, b float64) func(_, _, _ Interval) (dx, dy Interval) {
+		return func(_, _, _ Interval) (dx, dy Interval) { return Point(a), Point(b) }
+	}
 	sameSign := func(x, y Interval) bool { return x.Lo >= 0 && y.Lo >= 0 || x.Hi <= 0 && y.Hi <= 0 }
-	define(Function{Name: "neg", Image: func(x, _ Interval) Interval { return x.Neg() }, Slopes: ones, Averages: always})
+	define(Function{Name: "neg", Image: func(x, _ Interval) Interval { return x.Neg() }, Slopes: ones, Derivatives: linear(-1, 0), Averages: always})
 	define(Function{Name: "fabs", Image: func(x, _ Interval) Interval { return x.Abs() }, Slopes: ones, Averages: always})
-	define(Function{Name: "add", Image: Interval.Add, Slopes: ones, Averages: sameSign})
-	define(Function{Name: "sub", Image: Interval.Sub, Slopes: ones, Averages: func(x, y Interval) bool { return sameSign(x, y.Neg()) }})
+	define(Function{Name: "add", Image: Interval.Add, Slopes: ones, Derivatives: linear(1, 1), Averages: sameSign})
+	define(Function{
+		Name: "sub", Image: Interval.Sub, Slopes: ones, Derivatives: linear(1, -1),
+		Averages: func(x, y Interval) bool { return sameSign(x, y.Neg()) },
+	})
 	define(Function{
 		Name: "mul", Image: Interval.Mul, Conditions: conditions(1, 1),
-		Slopes: func(x, y, _ Interval) (dx, dy float64) { return y.Most(), x.Most() },
+		Derivatives: func(x, y, _ Interval) (dx, dy Interval) { return y, x },
+		Slopes:      func(x, y, _ Interval) (dx, dy float64) { return y.Most(), x.Most() },
 	})
 	define(Function{
 		Name: "div", Image: Interval.Div, Conditions: conditions(1, 1),
-		Slopes: func(_, y, z Interval) (dx, dy float64) { return DivUp(1, y.Least()), DivUp(z.Most(), y.Least()) },
+		Derivatives: func(_, y, z Interval) (dx, dy Interval) { return one.Div(y), z.Div(y).Neg() },
+		Slopes:      func(_, y, z Interval) (dx, dy float64) { return DivUp(1, y.Least()), DivUp(z.Most(), y.Least()) },
 	})
 	define(Function{
 		Name: "fmax", Averages: always,

@@ -14,6 +14,8 @@ type Function struct {
 	Image func(x, y Interval) Interval
 	// Slopes bounds the size of each partial derivative, given the image z. A jump makes it +Inf.
 	Slopes func(x, y, z Interval) (dx, dy float64)
+	// Derivatives, if set, encloses the partial derivatives, with their signs.
+	Derivatives func(x, y, z Interval) (dx, dy Interval)
 	// Conditions, if set, bounds |x/f·∂f/∂x| and its like for y, better than the slopes alone do.
 	Conditions func(x, y Interval) (kx, ky float64)
 	// Averages, if set, reports whether the result's relative error is at most the worse argument's.

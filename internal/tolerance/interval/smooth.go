@@ -7,7 +7,7 @@ type smooth struct {
 	name string
 	// shape encloses the values from those at points. Without one the function is monotonic.
 	shape func(f pointwise, x Interval) Interval
-	// derivative encloses the derivative, up to a constant sign, given the image z.
+	// derivative encloses the derivative, given the image z.
 	derivative func(x, z Interval) Interval
 	// condition, if set, is as Function.Conditions.
 	condition func(x Interval) float64
@@ -23,6 +23,7 @@ func (s smooth) define() {
 		return s.shape(at, x)
 	}
 	f.Slopes = func(x, _, z Interval) (dx, dy float64) { return s.derivative(x, z).Most(), 0 }
+	f.Derivatives = func(x, _, z Interval) (dx, dy Interval) { return s.derivative(x, z), Interval{} }
 	switch {
 	case s.condition != nil:
 		f.Conditions = func(x, _ Interval) (kx, ky float64) { return s.condition(x), 0 }
@@ -49,6 +50,9 @@ func init() {
 	overPi := func(d func(x, z Interval) Interval) func(x, z Interval) Interval {
 		return func(x, z Interval) Interval { return d(x, z).Div(pi) }
 	}
+	negated := func(d func(x, z Interval) Interval) func(x, z Interval) Interval {
+		return func(x, z Interval) Interval { return d(x, z).Neg() }
+	}
 	arcsine := func(x, _ Interval) Interval { return of("rsqrt", one.Sub(x.Abs()).Mul(one.Add(x.Abs()))) }
 	arctangent := func(x, _ Interval) Interval { return one.Div(one.Add(x.square())) }
 	bell := func(x, _ Interval) Interval { return of("exp", x.square().Neg()).Mul(about(2 / math.SqrtPi)) }
@@ -73,7 +77,7 @@ func init() {
 		smooth{
 			name:       cos,
 			shape:      wave(halfTurn, func(x, y float64) Interval { return sinAt(x, y).Neg() }),
-			derivative: func(x, _ Interval) Interval { return of(sin, x).Mul(scale) },
+			derivative: func(x, _ Interval) Interval { return of(sin, x).Mul(scale).Neg() },
 		}.define()
 		smooth{
 			name: "tan" + suffix,
@@ -88,10 +92,10 @@ func init() {
 	}
 	for _, s := range []smooth{
 		{name: "asin", derivative: arcsine},
-		{name: "acos", derivative: arcsine},
+		{name: "acos", derivative: negated(arcsine)},
 		{name: "atan", derivative: arctangent, condition: atMost(1)},
 		{name: "asinpi", derivative: overPi(arcsine)},
-		{name: "acospi", derivative: overPi(arcsine)},
+		{name: "acospi", derivative: negated(overPi(arcsine))},
 		{name: "atanpi", derivative: overPi(arctangent), condition: atMost(1)},
 		{name: "sinh", derivative: func(x, _ Interval) Interval { return of("cosh", x) }},
 		{
@@ -107,10 +111,10 @@ func init() {
 		{name: "expm1", derivative: func(x, _ Interval) Interval { return of("exp", x) }},
 		{name: "log1p", derivative: func(x, _ Interval) Interval { return one.Div(one.Add(x)) }},
 		{name: "sqrt", derivative: func(_, z Interval) Interval { return Point(0.5).Div(z) }, condition: atMost(0.5)},
-		{name: "rsqrt", derivative: func(x, z Interval) Interval { return z.Div(x.Add(x)) }, condition: atMost(0.5)},
+		{name: "rsqrt", derivative: func(x, z Interval) Interval { return z.Div(x.Add(x)).Neg() }, condition: atMost(0.5)},
 		{name: "cbrt", derivative: func(_, z Interval) Interval { return about(1.0 / 3).Div(z.square()) }, condition: atMost(0.3334)},
 		{name: "erf", derivative: bell, condition: atMost(1)},
-		{name: "erfc", derivative: bell},
+		{name: "erfc", derivative: negated(bell)},
 		{name: "degrees", derivative: constant(180 / math.Pi), condition: atMost(1)},
 		{name: "radians", derivative: constant(math.Pi / 180), condition: atMost(1)},
 		{name: "sigmoid", derivative: func(x, z Interval) Interval { return z.Mul(of("sigmoid", x.Neg())) }, condition: Interval.Most},

@@ -1,0 +1,45 @@
+package main
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestTolerance(t *testing.T) {
+	for command, wants := range map[string][]string{
+		"normalize(v) --type f16 --spec opencl-full v=1,2":  {"limit: 3 ULP", "bound 3 1.5e-3 1.5e-3", "correctly rounded 0.213 1.04e-4 0"},
+		"-x*x --spec cuda x=1..2":                           {"bound 0.5 1.2e-7 "},
+		"sqrt(x) --spec cuda x=4,9":                         {"limit: correctly rounded", "Caveat: ", "bound 0 0 0"},
+		"sin(x) --spec opencl-full x=0..1":                  {"bound unbounded 2.4e-7", "subnormals kept 4 2.4e-7", "Unbounded in ULP: at x="},
+		"native_exp(x) --spec opencl-full x=1":              {"bound unbounded unbounded unbounded", "no limit for native_exp f32"},
+		"dot(a,b) --spec opencl-full a=1..2,1..2 b=3,1..4":  {"absolute", "Worst"},
+		"length(v) --spec opencl-full --type f16 v=3,4;5,0": {"limit: 1.25 ULP"},
+	} {
+		got := invoke(t, "", append([]string{"tolerance"}, strings.Fields(command)...)...)
+		for _, want := range wants {
+			if got.status != statusOK || !strings.Contains(strings.Join(strings.Fields(got.stdout), " "), want) {
+				t.Errorf("%s: got %+v, want %q", command, got, want)
+			}
+		}
+	}
+}
+
+func TestToleranceRefusals(t *testing.T) {
+	for command, want := range map[string]string{
+		"--spec cuda":                              "an expression is missing",
+		"x x=1":                                    "--spec is missing",
+		"x x=1 --spec cdua":                        "neither a file nor a built-in spec",
+		"x x=1 --spec cuda --type i32":             "must be f16, bf16, f32 or f64",
+		"x+y x=1 --spec cuda":                      "column 3",
+		"x x=2..1 --spec cuda":                     "holds no finite value",
+		"x x=1.. --spec cuda":                      "LO..HI",
+		"x x=1e6 --spec cuda --type f16":           "only finite inputs",
+		"x+y x=1,2 y=1,2,3 --spec cuda":            "x has 2 values",
+		"x<1 x=1 --spec cuda":                      "cast it",
+		"softmax(x) x=1,2 --spec cuda":             "how softmax is computed",
+		"length(x) x=1,2,3,4,5 --spec opencl-full": "1 to 4 components",
+		"__expf(x) x=1 --spec cuda --type f64":     "exists in f32",
+	} {
+		wantRefusal(t, want, append([]string{"tolerance"}, strings.Fields(command)...)...)
+	}
+}

@@ -1,0 +1,114 @@
+package tolerance
+
+import (
+	"math"
+
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/oracle"
+	"github.com/halfulp/halfulp/internal/tolerance/interval"
+)
+
+var inf = math.Inf(1)
+
+// grid is the values of a float type. Their ranks number them in order, with both zeros at 0.
+type grid struct{ dtype.Type }
+
+func (g grid) leastNormal() float64 { return math.Ldexp(1, g.MinExp()) }
+
+// ulp is the spacing at a magnitude. A power of two takes the spacing below it.
+func (g grid) ulp(size float64) float64 {
+	if size > math.MaxFloat64 {
+		return inf
+	}
+	exp := g.MinExp()
+	if size > 0 {
+		exp = max(exp, math.Ilogb(math.Nextafter(size, 0)))
+	}
+	return math.Ldexp(1, exp-g.FractionBits())
+}
+
+func (g grid) round(x float64) float64 { return oracle.Decode(g.Type, oracle.Encode(g.Type, x)) }
+
+// rank is that of the value nearest x.
+func (g grid) rank(x float64) int64 {
+	rank := int64(oracle.Encode(g.Type, math.Abs(x)))
+	if x < 0 {
+		return -rank
+	}
+	return rank
+}
+
+func (g grid) at(rank int64) float64 {
+	if rank < 0 {
+		return -g.at(-rank)
+	}
+	return oracle.Decode(g.Type, min(uint64(rank), g.InfBits()))
+}
+
+// floor is the greatest value that is at most x. Infinity counts as 2^(emax+1).
+func (g grid) floor(x float64) float64 {
+	rank := g.rank(x)
+	if g.at(rank) > x && x < math.Ldexp(1, g.MaxExp()+1) {
+		rank--
+	}
+	return g.at(rank)
+}
+
+// within narrows x to the values that it holds.
+func (g grid) within(x interval.Interval) interval.Interval {
+	return interval.Interval{Lo: -g.floor(-x.Lo), Hi: g.floor(x.Hi)}
+}
+
+// rounded encloses the correctly rounded values of x.
+func (g grid) rounded(x interval.Interval) interval.Interval {
+	return interval.Interval{Lo: g.round(x.Lo), Hi: g.round(x.Hi)}
+}
+
+// hasPowerOfTwo reports whether the spacing changes at some magnitude within x.
+func (g grid) hasPowerOfTwo(x interval.Interval) bool {
+	return g.ulp(x.Least()) != g.ulp(math.Nextafter(x.Most(), inf))
+}
+
+// meaningless is the error in ULP from which a result is off by a quarter of its value or more.
+func (g grid) meaningless() float64 { return math.Ldexp(1, g.FractionBits()-1) }
+
+// span is a run of ranks.
+type span struct{ lo, hi int64 }
+
+func (s span) width() uint64 { return uint64(s.hi - s.lo) }
+
+// split parts the signs from zero, then the binades from each other, and then halves a binade.
+// A part begins just above a round number, where the spacing changes.
+func (s span) split() (below, above span) {
+	last := int64(0) // of the lower part
+	switch {
+	case s.lo < 0 && s.hi >= 0:
+		last = -1
+	case s.hi < 0:
+		a, b := span{-s.hi, -s.lo}.split()
+		return span{-b.hi, -b.lo}, span{-a.hi, -a.lo}
+	case s.lo > 0:
+		for last = s.hi - 1; last&(last-1) >= s.lo; {
+			last &= last - 1
+		}
+	}
+	return span{s.lo, last}, span{last + 1, s.hi}
+}
+
+// box has a span for each input.
+type box []span
+
+func (b box) isPoint() bool {
+	for _, s := range b {
+		if s.lo != s.hi {
+			return false
+		}
+	}
+	return true
+}
+
+func (b box) with(i int, s span) box {
+	b = append(box{}, b...)
+	b[i] = s
+	return b
+}

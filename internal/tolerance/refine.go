@@ -1,0 +1,149 @@
+package tolerance
+
+import (
+	"cmp"
+	"container/heap"
+	"context"
+	"math/rand/v2"
+	"slices"
+)
+
+// measure bounds one kind of error in a result.
+type measure func(v *value, g grid) float64
+
+func inULP(v *value, g grid) float64 {
+	if ulps := v.inULP(g); ulps < g.meaningless() {
+		return ulps
+	}
+	return inf
+}
+
+func absolute(v *value, _ grid) float64 { return v.absolute }
+
+// worst returns the greatest error among the results, in the last box, and which has it.
+func (e *evaluator) worst(m measure, g grid) (size float64, result *step) {
+	size = -1
+	for _, r := range e.results {
+		if x := m(e.of(r), g); x > size {
+			size, result = x, r
+		}
+	}
+	return size, result
+}
+
+// piece is a part of the domain, with its bounds.
+type piece struct {
+	box
+	bound, fromRounded float64
+	depth              int
+}
+
+// pieces is a heap with the worst first. Among equals the smallest leads, so as to reach a point soon.
+type pieces []piece
+
+func (p pieces) Len() int      { return len(p) }
+func (p pieces) Swap(i, j int) { p[i], p[j] = p[j], p[i] }
+func (p pieces) Less(i, j int) bool {
+	return p[i].bound > p[j].bound || p[i].bound == p[j].bound && p[i].depth > p[j].depth
+}
+func (p *pieces) Push(x any) { *p = append(*p, x.(piece)) }
+func (p *pieces) Pop() any {
+	last := (*p)[len(*p)-1]
+	*p = (*p)[:len(*p)-1]
+	return last
+}
+
+// refinement splits the worst piece until its bound is near that of some single input.
+// The worst piece's bound holds for the whole domain, whenever it stops.
+type refinement struct {
+	*evaluator
+	grid    grid
+	measure measure
+	random  *rand.Rand
+	budget  int // of steps to evaluate
+
+	pieces  pieces
+	hottest piece // the single input with the greatest bound so far
+}
+
+const (
+	closeEnough = 1.02
+	// rivals is how many inputs are tried for each split.
+	rivals = 3
+)
+
+func (r *refinement) evaluate(b box, depth int) piece {
+	r.budget -= len(r.steps)
+	r.run(b)
+	p := piece{box: b, depth: depth}
+	p.bound, _ = r.worst(r.measure, r.grid)
+	p.fromRounded, _ = r.worst((*value).fromRounded, r.grid)
+	if b.isPoint() && (r.hottest.box == nil || p.bound > r.hottest.bound) {
+		r.hottest = p
+	}
+	return p
+}
+
+func (r *refinement) refine(ctx context.Context, cases []box) error {
+	budget := r.budget
+	for _, b := range cases {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		r.pieces = append(r.pieces, r.evaluate(b, 0))
+	}
+	heap.Init(&r.pieces)
+	for r.budget = budget; r.budget > 0 && ctx.Err() == nil; {
+		top := r.pieces[0]
+		r.evaluate(top.pick(r.random), 0)
+		if top.isPoint() || top.bound <= closeEnough*r.hottest.bound {
+			break
+		}
+		heap.Pop(&r.pieces)
+		for _, p := range r.split(top) {
+			heap.Push(&r.pieces, p)
+		}
+	}
+	return ctx.Err()
+}
+
+// split halves p along its widest input, unless another gains clearly more.
+func (r *refinement) split(p piece) (best [2]piece) {
+	var inputs []int
+	for i, s := range p.box {
+		if s.width() > 0 {
+			inputs = append(inputs, i)
+		}
+	}
+	slices.SortStableFunc(inputs, func(i, j int) int { return cmp.Compare(p.box[j].width(), p.box[i].width()) })
+	bestScore := inf
+	for n, i := range inputs[:min(len(inputs), rivals)] {
+		below, above := p.box[i].split()
+		halves := [2]piece{r.evaluate(p.with(i, below), p.depth+1), r.evaluate(p.with(i, above), p.depth+1)}
+		score := 0.0
+		for k := range halves {
+			h := &halves[k]
+			h.bound, h.fromRounded = min(h.bound, p.bound), min(h.fromRounded, p.fromRounded)
+			switch {
+			case h.bound == p.bound:
+				score++
+			case p.bound < inf:
+				score += h.bound / p.bound
+			}
+		}
+		if n == 0 || score < bestScore-0.02 {
+			best, bestScore = halves, score
+		}
+	}
+	return best
+}
+
+// pick returns a point of b, often on its edge.
+func (b box) pick(random *rand.Rand) box {
+	point := make(box, len(b))
+	for i, s := range b {
+		rank := [...]int64{s.lo, s.hi, s.lo + int64(random.Uint64N(s.width()+1))}[min(random.IntN(4), 2)]
+		point[i] = span{rank, rank}
+	}
+	return point
+}

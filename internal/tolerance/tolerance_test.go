@@ -1,0 +1,135 @@
+package tolerance
+
+import (
+	"context"
+	"errors"
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/spec"
+)
+
+func open(t *testing.T, name string) *spec.Spec {
+	t.Helper()
+	s, err := spec.Open(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+// ask reads "TYPE SPEC NAME=VALUES...".
+func ask(t *testing.T, expression, rest string) Question {
+	t.Helper()
+	words := strings.Fields(rest)
+	typ, _ := dtype.Parse(words[0])
+	q := Question{Expression: expression, Type: typ, Spec: open(t, words[1]), Effort: 0.2}
+	for _, word := range words[2:] {
+		name, text, _ := strings.Cut(word, "=")
+		v, err := ParseVariable(name, text, typ, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		q.Variables = append(q.Variables, v)
+	}
+	return q
+}
+
+func derive(t *testing.T, expression, rest string) *Answer {
+	t.Helper()
+	a, err := Derive(t.Context(), ask(t, expression, rest))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return a
+}
+
+func TestHalfNormalize(t *testing.T) {
+	a := derive(t, "normalize(v)", "f16 opencl-full v=1,2")
+	if a.Limit.Text != "3 ULP" || a.Bound.ULP != 3 || RoundUp(a.Bound.Delta, 2) != 1.5e-3 {
+		t.Errorf("got the limit %+v and the bound %+v, want 3 ULP and 1.5e-3", a.Limit, a.Bound)
+	}
+	if found := a.Found.Delta.Size; found <= 1e-3 {
+		t.Errorf("a conforming device is off by only %g, so 1e-3 would not reject it", found)
+	}
+	// 2/√5 lies between 1831 and 1832 2048ths.
+	if got, want := a.Rounded.Delta.Size, 1832.0/2048-2/math.Sqrt(5); math.Abs(got-want) > 1e-15 || got <= 1e-4 {
+		t.Errorf("the correctly rounded result is off by %g, want %g, which 1e-4 rejects", got, want)
+	}
+}
+
+func TestBoundsAreNearTheWorstFound(t *testing.T) {
+	for _, tt := range []struct{ expression, rest string }{
+		{"exp(x)", "f32 opencl-full x=0..4"},
+		{"exp(-x*x)", "f32 cuda x=0..4"},
+		{"log(x)", "f64 cuda x=1e-10..1e10"},
+		{"sqrt(x*x + y*y)", "f32 opencl-full x=1e-10..1e10 y=-4..4"},
+		{"x*y*z", "f64 opencl-full x=1e-10..1e10 y=1e-10..1e10 z=1e-10..1e10"},
+		{"1/(1 + exp(-x))", "f16 opencl-full x=-8..8"},
+		{"where(x > 1, log(x), 1)", "f32 opencl-full x=-5..5"},
+		{"normalize(v*3)", "f32 opencl-full v=1..2,1..2,-9..-1"},
+		{"f16(exp(f32(x)))", "f16 opencl-full x=-4..4"},
+		{"x - sin(x)", "f64 cuda x=0.01..4"},
+		{"tgamma(x/3)", "f32 opencl-full x=1..30"},
+	} {
+		a := derive(t, tt.expression, tt.rest)
+		for _, pair := range [][2]float64{{a.Found.ULP.Size, a.Bound.ULP}, {a.Found.Delta.Size, a.Bound.Delta}} {
+			if found, bound := pair[0], pair[1]; !(found <= bound && bound <= 2.5*found) {
+				t.Errorf("%s, %s: found %g, bound %g", tt.expression, tt.rest, found, bound)
+			}
+		}
+	}
+}
+
+func TestUnboundedSaysWhereAndWhy(t *testing.T) {
+	for _, tt := range []struct {
+		expression, rest string
+		hasDelta         bool
+		want             string
+	}{
+		{"exp(x) - 1", "f32 opencl-full x=1e-10..1", true, "exp(x) - 1 cancels"},
+		{"exp(x)", "f16 opencl-full x=0..20", false, "at x=11.09..20, exp(x) can overflow f16"},
+		{"1/(1 + exp(x))", "f16 opencl-full x=12..12.5", true, ""},
+		{"1/(x - 1)", "f32 cuda x=0..3", false, "at x=1, 1 / (x - 1) can meet a pole"},
+		{"acos(x)", "f16 opencl-full x=0..2", false, "at x=1.001..2, acos(x) can get an operand outside its domain"},
+		{"lgamma(x)", "f32 opencl-full x=3..4", false, "opencl-full sets no limit for lgamma f32"},
+		{"sin(x)", "f32 opencl-relaxed x=1..10", false, "..10, opencl-relaxed sets no limit for sin(x) with these operands"},
+		{"sin(x)", "f32 opencl-full x=0..1", true, "flushed to zero"},
+		{"where(x/3 < 1, 1, 100)", "f32 opencl-full x=2..4", true, "can take the other branch"},
+		{"floor(x/3)", "f32 opencl-full x=2..4", true, "across a jump"},
+		{"pown(x, y)", "f32 opencl-full x=2 y=1..2", false, "not whole"},
+	} {
+		b := derive(t, tt.expression, tt.rest).Bound
+		if (b.Delta < inf) != tt.hasDelta || tt.want != "" && (b.ULP < inf || b.NoULP.Unsettled || !strings.Contains(b.NoULP.String(), tt.want)) {
+			t.Errorf("%s, %s: got %+v, want %q", tt.expression, tt.rest, b, tt.want)
+		}
+	}
+}
+
+func TestContractionAndFlushingCount(t *testing.T) {
+	// Both products round alike, so only a contraction leaves anything.
+	if a := derive(t, "x*x - x*x", "f32 cuda x=1.1"); a.Found.Delta.Size == 0 || a.Bound.Delta < a.Found.Delta.Size {
+		t.Errorf("contraction: found %+v, bound %+v", a.Found, a.Bound)
+	}
+	if a := derive(t, "x * 0x1p100", "f32 opencl-full x=0x1p-130"); a.Bound.Delta != 0x1p-30 || a.Unflushed.Delta != 0 {
+		t.Errorf("flushing: bound %+v, and without it %+v", a.Bound, a.Unflushed)
+	}
+}
+
+func TestCancellingStops(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := Derive(ctx, ask(t, "tan(x)", "f64 cuda x=0..1e9")); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestRoundUp(t *testing.T) {
+	for x, want := range map[float64]float64{0: 0, 3: 3, 1.41e-3: 1.5e-3, 1.49e-3: 1.5e-3, 9.91: 10, 5e-324: 5e-324, inf: inf} {
+		if got := RoundUp(x, 2); got != want {
+			t.Errorf("RoundUp(%g) = %g, want %g", x, got, want)
+		}
+	}
+}
