@@ -17,7 +17,8 @@ import (
 // Device is an open GPU. It is safe for concurrent use.
 type Device struct {
 	*gpu.Device
-	sm int
+	model string
+	sm    int
 }
 
 var _ device.Device = (*Device)(nil)
@@ -48,8 +49,11 @@ func Open(index int) (*Device, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Device{shared, sm}, nil
+	return &Device{shared, model, sm}, nil
 }
+
+// Hardware returns the GPU's model, and its compute capability as in 90 for 9.0.
+func (d *Device) Hardware() (model string, sm int) { return d.model, d.sm }
 
 // identify returns a context that is not yet retained.
 func identify(index int) (context *primaryContext, model string, sm int, err error) {

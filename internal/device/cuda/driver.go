@@ -24,8 +24,7 @@ type driver struct {
 	primaryContextRetain, primaryContextRelease, contextPush, contextPop     gpu.Function
 }
 
-// loadDriver never unloads the library, which runs threads of its own.
-var loadDriver = sync.OnceValues(func() (*driver, error) {
+func openLibrary() (*foreign.Library, error) {
 	name := "libcuda.so.1"
 	if runtime.GOOS == "windows" {
 		name = "nvcuda.dll"
@@ -33,6 +32,25 @@ var loadDriver = sync.OnceValues(func() (*driver, error) {
 	library, err := foreign.Open(name)
 	if err != nil {
 		return nil, fmt.Errorf("the NVIDIA driver is missing (%w)", err)
+	}
+	return library, nil
+}
+
+// DriverVersion is the latest release of CUDA that the driver supports, as in 13.0.
+func DriverVersion() (string, error) {
+	library, err := openLibrary()
+	if err != nil {
+		return "", err
+	}
+	v, err := gpu.AskVersion(library, "cuDriverGetVersion")
+	return fmt.Sprintf("%d.%d", v/1000, v%1000/10), err
+}
+
+// loadDriver never unloads the library, which runs threads of its own.
+var loadDriver = sync.OnceValues(func() (*driver, error) {
+	library, err := openLibrary()
+	if err != nil {
+		return nil, err
 	}
 	d, err := bind(library.Find)
 	if err != nil {
@@ -47,7 +65,7 @@ var loadDriver = sync.OnceValues(func() (*driver, error) {
 	return d, nil
 })
 
-// bind holds the only mention of the driver's names. All exist since CUDA 11.0.
+// bind finds the driver's functions. All exist since CUDA 11.0.
 func bind(find func(symbol string) (uintptr, error)) (*driver, error) {
 	b := gpu.Binder{Find: find}
 	getErrorName, getErrorString := b.Address("cuGetErrorName"), b.Address("cuGetErrorString")

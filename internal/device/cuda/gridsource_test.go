@@ -32,14 +32,14 @@ func (e textEngine) CompileGrids(kernels []*grid.Kernel) ([]device.GridKernel, e
 }
 
 func eachDialect(t *testing.T, test func(t *testing.T, c *gpu.Compiler, dialect csource.Dialect)) {
-	compiler, err := loadNVRTC()
+	compiler, err := LoadNVRTC()
 	if err != nil {
 		testenv.Missing(t, "nvrtc", err)
 	}
 	for _, dialect := range []csource.Dialect{csource.HIP, csource.CUDA} {
 		t.Run(dialect.String(), func(t *testing.T) {
 			t.Parallel()
-			test(t, compiler, dialect)
+			test(t, compiler.Compiler, dialect)
 		})
 	}
 }

@@ -3,13 +3,9 @@ package cuda
 import (
 	"flag"
 	"fmt"
-	"os"
-	"path/filepath"
-	"sync"
 	"testing"
 
 	"github.com/halfulp/halfulp/internal/backend/csource"
-	"github.com/halfulp/halfulp/internal/device/foreign"
 	"github.com/halfulp/halfulp/internal/device/gpu"
 	"github.com/halfulp/halfulp/internal/device/gpu/gputest"
 	"github.com/halfulp/halfulp/internal/dtype"
@@ -24,27 +20,11 @@ const manyBatches = 16
 
 var everyFunction = flag.Bool("every-function", false, "compile every function with NVRTC even without a GPU")
 
-// loadNVRTC loads the file that HALFULP_NVRTC names, or else the system's.
-var loadNVRTC = sync.OnceValues(func() (*gpu.Compiler, error) {
-	names := []string{"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so"}
-	if path := os.Getenv("HALFULP_NVRTC"); path != "" {
-		names = []string{path}
-		// NVRTC asks for this by its name alone. If it will not load, a compile says so.
-		builtins, _ := filepath.Glob(filepath.Join(filepath.Dir(path), "libnvrtc-builtins.so.*"))
-		_, _ = foreign.Open(builtins...)
-	}
-	library, err := foreign.Open(names...)
-	if err != nil {
-		return nil, err
-	}
-	return gpu.NewCompiler(library, "nvrtc", "CUBIN")
-})
-
 // eachModule compiles programs in both dialects, in parallel batches.
 func eachModule(t *testing.T, sm int, programs map[string]*ir.Program, batches int,
 	test func(t *testing.T, names []string, image []byte, entries []gpu.Entry),
 ) {
-	compiler, err := loadNVRTC()
+	compiler, err := LoadNVRTC()
 	if err != nil {
 		testenv.Missing(t, "nvrtc", err)
 	}

@@ -74,6 +74,18 @@ func (e *callError) Is(target error) bool {
 		target == ErrNoDevice && e.status == statusNoDevice
 }
 
+// AskVersion calls a function that stores a version as one number.
+func AskVersion(library *foreign.Library, symbol string) (int, error) {
+	address, err := library.Find(symbol)
+	if err != nil {
+		return 0, err
+	}
+	f := Function{symbol, address, func(status uint32) string { return fmt.Sprint("error ", status) }}
+	var version int32
+	err = f.Call(uintptr(unsafe.Pointer(&version)))
+	return int(version), err
+}
+
 // Binder finds the functions of one library.
 type Binder struct {
 	Find func(symbol string) (uintptr, error)

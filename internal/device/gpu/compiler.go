@@ -6,13 +6,14 @@ import (
 	"strings"
 	"unsafe"
 
+	"github.com/halfulp/halfulp/internal/device"
 	"github.com/halfulp/halfulp/internal/device/foreign"
 )
 
 // Compiler is hiprtc, or NVRTC, which it mirrors. It needs no GPU, and is safe for concurrent use.
 type Compiler struct {
-	create, compile, destroy     Function
-	logSize, log, codeSize, code Function
+	version, create, compile, destroy Function
+	logSize, log, codeSize, code      Function
 }
 
 // NewCompiler binds the functions that start with prefix. The one that fetches
@@ -21,6 +22,7 @@ func NewCompiler(library *foreign.Library, prefix, code string) (*Compiler, erro
 	b := Binder{Find: library.Find}
 	b.Explain = b.Describer(prefix + "GetErrorString")
 	c := &Compiler{
+		version:  b.Bind(prefix + "Version"),
 		create:   b.Bind(prefix + "CreateProgram"),
 		compile:  b.Bind(prefix + "CompileProgram"),
 		destroy:  b.Bind(prefix + "DestroyProgram"),
@@ -33,6 +35,13 @@ func NewCompiler(library *foreign.Library, prefix, code string) (*Compiler, erro
 		return nil, fmt.Errorf("the %s library lacks %s", prefix, b.Missing[0])
 	}
 	return c, nil
+}
+
+// Version is the compiler's own.
+func (c *Compiler) Version() (major, minor int, err error) {
+	var parts [2]int32
+	err = c.version.Call(uintptr(unsafe.Pointer(&parts[0])), uintptr(unsafe.Pointer(&parts[1])))
+	return int(parts[0]), int(parts[1]), err
 }
 
 // Compile returns the machine code of source. options must name the architecture.
@@ -57,7 +66,8 @@ func (c *Compiler) build(source string, options []string) (image []byte, err err
 	}
 	if err := c.compile.Call(program, uintptr(len(options)), uintptr(unsafe.Pointer(&list[0]))); err != nil {
 		if log, _ := fetch(program, &c.logSize, &c.log); len(log) > 1 {
-			err = fmt.Errorf("%w (%s)", err, firstError(strings.TrimRight(string(log), "\x00")))
+			text := strings.TrimRight(string(log), "\x00")
+			err = &device.BuildError{Err: fmt.Errorf("%w (%s)", err, firstError(text)), Log: text}
 		}
 		return nil, err
 	}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 
 	"github.com/halfulp/halfulp/internal/backend/csource"
+	"github.com/halfulp/halfulp/internal/device"
+	"github.com/halfulp/halfulp/internal/device/foreign"
 	"github.com/halfulp/halfulp/internal/grid"
 	"github.com/halfulp/halfulp/internal/ir"
 )
@@ -33,6 +35,20 @@ func (c *Compiler) CompileSource(dialect csource.Dialect, programs []*ir.Program
 	}
 	image, err := c.Compile(text, options...)
 	return image, entries, err
+}
+
+// LoadEntries loads machine code compiled from source that is not ours.
+func (d *Device) LoadEntries(image []byte, entries []device.Entry) (kernels []device.Kernel, err error) {
+	outlined := make([]Entry, len(entries))
+	for i, e := range entries {
+		outlined[i] = Entry{Name: e.Name, Program: e.Outline(), Threads: sourceThreads, BlockLen: sourceThreads}
+	}
+	var loaded []*Kernel
+	foreign.KeepSignals(func() { loaded, err = d.LoadModule(image, outlined...) }) // HIP's LLVM reads the image
+	for _, k := range loaded {
+		kernels = append(kernels, k)
+	}
+	return kernels, err
 }
 
 // sourceLimits are within those of every CUDA and HIP device, whose private memory needs no help.

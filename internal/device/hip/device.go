@@ -16,8 +16,8 @@ import (
 // Device is an open GPU. It is safe for concurrent use.
 type Device struct {
 	*gpu.Device
-	compiler     *gpu.Compiler
-	architecture string
+	compiler            *gpu.Compiler
+	model, architecture string
 }
 
 var (
@@ -59,7 +59,7 @@ func open(load func() (*driver, error), index int) (*Device, error) {
 	if err != nil {
 		return fail(err)
 	}
-	d := &Device{compiler: compiler, architecture: architecture}
+	d := &Device{compiler: compiler, model: model, architecture: architecture}
 	description := fmt.Sprintf("%s, %s, every type, HIP through hiprtc", model, architecture)
 	foreign.KeepSignals(func() { // with its first stream, the runtime compiles kernels of its own
 		d.Device, err = gpu.Open(&driver.API, selection{driver, uintptr(index)}, name, description)
@@ -69,6 +69,9 @@ func open(load func() (*driver, error), index int) (*Device, error) {
 	}
 	return d, nil
 }
+
+// Hardware returns the GPU's model, and its architecture as in gfx90a:xnack-.
+func (d *Device) Hardware() (model, architecture string) { return d.model, d.architecture }
 
 // Compile optimises and compiles p, which must be well formed.
 func (d *Device) Compile(p *ir.Program) (device.Kernel, error) { return device.CompileOne(d, p) }

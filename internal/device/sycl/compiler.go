@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/halfulp/halfulp/internal/device"
 	"github.com/halfulp/halfulp/internal/device/foreign"
 	"github.com/halfulp/halfulp/internal/diskcache"
 )
@@ -112,5 +113,5 @@ func output(cmd *exec.Cmd) (string, error) {
 	if lines[first] != "" {
 		err = fmt.Errorf("%w: %s", err, lines[first])
 	}
-	return "", fmt.Errorf("%s: %w", filepath.Base(cmd.Path), err)
+	return "", &device.BuildError{Err: fmt.Errorf("%s: %w", filepath.Base(cmd.Path), err), Log: string(text)}
 }

@@ -43,6 +43,14 @@ var _ interface {
 
 // Open opens a device and probes its arithmetic. Indices count from 0, in sycl-ls's order.
 func Open(index int) (*Device, error) {
+	return start(index, func(d *Device) (err error) {
+		d.findings, err = probe.Examine(d.name, d.hasF64, d.runOnce)
+		return err
+	})
+}
+
+// start gives a device its queue and stage, and then calls prepare.
+func start(index int, prepare func(*Device) error) (*Device, error) {
 	d := &Device{name: fmt.Sprint("sycl:", index), memories: map[*memory]bool{}, scratch: &memory{}}
 	err := d.identify(index)
 	if err == nil {
@@ -55,7 +63,7 @@ func Open(index int) (*Device, error) {
 		err = d.findLimits()
 	}
 	if err = d.named(err); err == nil {
-		d.findings, err = probe.Examine(d.name, d.hasF64, d.runOnce)
+		err = prepare(d)
 	}
 	if err != nil {
 		return nil, errors.Join(err, d.Close())

@@ -88,16 +88,20 @@ static void halfulp_spread(void (*kernel)(void *, Count, Operand...), void *queu
 }
 `
 
+func launcherSource(i int, kernel string, operands int) string {
+	return fmt.Sprintf(`extern "C" void %s(void *queue, uint64_t n, const uint64_t *operands) {
+  halfulp_spread(%s, queue, n, operands, std::make_index_sequence<%d>());
+}
+`, launcherName(i), kernel, operands)
+}
+
 // moduleSource gives each program a kernel, and a launcher of the type that the shim calls.
 func moduleSource(programs []*ir.Program, options csource.Options, tag string) (string, error) {
 	kernels := make([]csource.Kernel, len(programs))
 	var launchers strings.Builder
 	for i, p := range programs {
 		kernels[i] = csource.Kernel{Name: kernelName(tag, i), Program: p}
-		fmt.Fprintf(&launchers, `extern "C" void %s(void *queue, uint64_t n, const uint64_t *operands) {
-  halfulp_spread(%s, queue, n, operands, std::make_index_sequence<%d>());
-}
-`, launcherName(i), kernels[i].Name, len(p.Results)+len(p.Params))
+		launchers.WriteString(launcherSource(i, kernels[i].Name, len(p.Results)+len(p.Params)))
 	}
 	source, err := csource.Module(csource.SYCL, options, kernels...)
 	return source + spreadSource + launchers.String(), err

@@ -29,6 +29,7 @@ const (
 	openQueue
 	closeQueue
 	getLimits
+	getClaims
 	allocate
 	free
 	copyBytes
@@ -43,6 +44,7 @@ var entries = [...]struct{ symbol, call string }{
 	openQueue:      {"halfulp_open", "sycl::queue::queue"},
 	closeQueue:     {"halfulp_close", "sycl::queue::~queue"},
 	getLimits:      {"halfulp_limits", "sycl::device::get_info"},
+	getClaims:      {"halfulp_claims", "sycl::device::get_info"},
 	allocate:       {"halfulp_allocate", "sycl::malloc_device"},
 	free:           {"halfulp_free", "sycl::free"},
 	copyBytes:      {"halfulp_copy", "sycl::queue::memcpy"},

@@ -28,7 +28,10 @@ func openOpenCL(index int, s settings) (*target, error) {
 		subnormals:  map[dtype.Type]impl.Subnormals{},
 		absent:      map[dtype.Type]string{dtype.BF16: "OpenCL C has no bfloat16"},
 	}
-	flushes := slices.Contains(strings.Fields(s.options), "-cl-denorms-are-zero")
+	flushes := slices.ContainsFunc(strings.Fields(s.options), func(option string) bool {
+		// Each of these includes the one before.
+		return option == "-cl-denorms-are-zero" || option == "-cl-unsafe-math-optimizations" || option == "-cl-fast-relaxed-math"
+	})
 	for typ, keeps := range d.KeepsSubnormals {
 		// The specification applies the option to float and double.
 		t.subnormals[typ] = declared(keeps && (!flushes || typ == dtype.F16))

@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/halfulp/halfulp/internal/device/drivers"
 	"github.com/halfulp/halfulp/internal/dtype"
 	"github.com/halfulp/halfulp/internal/impl"
+	"github.com/halfulp/halfulp/internal/subject"
 )
 
 // target is an open device, with the user's options for its compiler.
@@ -20,6 +22,8 @@ type target struct {
 	subnormals map[dtype.Type]impl.Subnormals
 	// absent says why each other type is missing.
 	absent map[dtype.Type]string
+	// isSlowToStart asks for many kernels in each module.
+	isSlowToStart bool
 }
 
 // compiler builds source text and loads it on a device.
@@ -46,6 +50,12 @@ func openTarget(what, name string, s settings) (*target, error) {
 	switch kind {
 	case "opencl":
 		return openOpenCL(index, s)
+	case "cuda":
+		return openCUDA(index, s)
+	case "hip":
+		return openHIP(index, s)
+	case "sycl":
+		return openSYCL(index, s)
 	}
 	return nil, fmt.Errorf("--impl %s needs a device with a compiler, such as --device opencl:0 or cuda:0: "+
 		"on the %s, judge lib:libm.so.6 or go", what, kind)
@@ -56,13 +66,17 @@ func (t *target) Describe() impl.Description { return t.description }
 // build is Build, with the compiler's whole log in an error.
 func (t *target) build(what, text string, entries []device.Entry) ([]device.Kernel, error) {
 	kernels, err := t.Build(text, entries)
-	if refusal := (*device.BuildError)(nil); errors.As(err, &refusal) {
-		err = fmt.Errorf("%w\n%s", err, strings.TrimSpace(refusal.Log))
-	}
 	if err != nil {
-		return nil, fmt.Errorf("building %s: %w", what, err)
+		return nil, fmt.Errorf("building %s: %w", what, withLog(err))
 	}
 	return kernels, nil
+}
+
+func withLog(err error) error {
+	if refusal, ok := errors.AsType[*device.BuildError](err); ok {
+		return fmt.Errorf("%w\n%s", err, strings.TrimSpace(refusal.Log))
+	}
+	return err
 }
 
 func declared(keeps bool) impl.Subnormals {
@@ -70,4 +84,14 @@ func declared(keeps bool) impl.Subnormals {
 		return impl.Kept
 	}
 	return impl.Flushed
+}
+
+// function runs k for as long as ctx lasts. No driver can stop a kernel that has started.
+func (t *target) function(ctx context.Context, s subject.Subject, k device.Kernel) *impl.Function {
+	return &impl.Function{Subnormals: t.subnormals[s.Type], Call: func(results, args []dtype.Slice) error {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		return k.Run(results, args)
+	}}
 }

@@ -1,10 +1,11 @@
-// Package builtin offers the checker what a device's own compiler builds.
 package builtin
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
+	"sync"
 
 	"github.com/halfulp/halfulp/internal/device"
 	"github.com/halfulp/halfulp/internal/dtype"
@@ -14,45 +15,89 @@ import (
 
 // Vendor returns the built-in functions of a device such as "opencl:0". Its compiler gets
 // buildOptions, and no option that bears on accuracy besides.
-func Vendor(device, buildOptions string) (impl.Implementation, error) {
-	t, err := openTarget("vendor", device, settings{options: buildOptions})
+func Vendor(deviceName, buildOptions string) (impl.Implementation, error) {
+	t, err := openTarget("vendor", deviceName, settings{options: buildOptions})
 	if err != nil {
 		return nil, err
 	}
-	return &vendor{target: t}, nil
-}
-
-// Kernel returns the functions in the user's source file.
-func Kernel(path, device, buildOptions string) (impl.Implementation, error) {
-	return nil, errors.ErrUnsupported
+	return &vendor{target: t, built: map[subject.Subject]device.Kernel{}}, nil
 }
 
 type vendor struct {
 	*target
+
+	lock sync.Mutex
+	// built has the kernels of modules that hold many. They last until the device is closed.
+	built map[subject.Subject]device.Kernel
 }
 
 func (v *vendor) Load(ctx context.Context, s subject.Subject) (*impl.Function, error) {
-	c, err := v.language.builtIn(s)
-	if why, ok := v.absent[s.Type]; ok {
+	_, err := v.language.builtIn(s)
+	if why, ok := v.absent[s.Type]; ok && err == nil {
 		err = errors.New(why)
 	}
 	if err != nil {
 		return nil, impl.Lacks("no built-in %v: %w", s, err)
 	}
-	text, entry := wrap(v.language, "hulp_check", s, c)
-	kernels, err := v.build(fmt.Sprint(s), v.language.prelude(s.Type)+text, []device.Entry{entry})
+	if v.isSlowToStart {
+		k, err := v.fromFamily(s)
+		if err != nil {
+			return nil, err
+		}
+		return v.function(ctx, s, k), nil
+	}
+	text, entries := builtInModule(v.language, []subject.Subject{s})
+	kernels, err := v.build(s.String(), text, entries)
 	if err != nil {
 		return nil, err
 	}
-	return &impl.Function{Call: until(ctx, kernels[0]), Subnormals: v.subnormals[s.Type], Close: kernels[0].Close}, nil
+	f := v.function(ctx, s, kernels[0])
+	f.Close = kernels[0].Close
+	return f, nil
 }
 
-// until runs k for as long as ctx lasts. No driver can stop a kernel that has started.
-func until(ctx context.Context, k device.Kernel) func(results, args []dtype.Slice) error {
-	return func(results, args []dtype.Slice) error {
-		if err := ctx.Err(); err != nil {
-			return err
+// fromFamily builds s with all that share its type and width, so that one module on disk serves any of them.
+func (v *vendor) fromFamily(s subject.Subject) (device.Kernel, error) {
+	v.lock.Lock()
+	defer v.lock.Unlock()
+	if v.built[s] == nil {
+		subjects := family(v.language, s.Type, s.Width)
+		text, entries := builtInModule(v.language, subjects)
+		kernels, err := v.build(s.String(), text, entries)
+		if err != nil {
+			return nil, err
 		}
-		return k.Run(results, args)
+		for i, k := range kernels {
+			v.built[subjects[i]] = k
+		}
 	}
+	return v.built[s], nil
+}
+
+// family lists the built-ins of one type and width.
+func family(l language, t dtype.Type, width int) (subjects []subject.Subject) {
+	for _, name := range subject.Names() {
+		s := subject.Subject{Name: name, Type: t, Width: width}
+		if s.Check() != nil {
+			continue
+		}
+		if _, err := l.builtIn(s); err == nil {
+			subjects = append(subjects, s)
+		}
+	}
+	return subjects
+}
+
+// builtInModule wraps subjects of one type, all of which the language has.
+func builtInModule(l language, subjects []subject.Subject) (string, []device.Entry) {
+	var text strings.Builder
+	text.WriteString(l.prelude(subjects[0].Type))
+	entries := make([]device.Entry, len(subjects))
+	for i, s := range subjects {
+		c, _ := l.builtIn(s)
+		var kernel string
+		kernel, entries[i] = wrap(l, fmt.Sprint("hulp_check", i), s, c)
+		text.WriteString(kernel)
+	}
+	return text.String(), entries
 }

@@ -37,8 +37,8 @@ type call struct {
 	takesBits bool
 	// isUnbundled says that each component of a vector is an argument of its own.
 	isUnbundled bool
-	// guard, if set, is a statement about the call's expression that fails to compile unless it has the result's type.
-	guard func(expression, resultType string) string
+	// assertion, if set, is the format of a statement about the expression and the result's type.
+	assertion string
 }
 
 // operand is a kernel's pointer to an array.
@@ -147,8 +147,8 @@ func writeCall(body *strings.Builder, l language, c call, args, results []value)
 		return
 	case first.typ == dtype.Bool:
 		expression = l.truth(expression, len(first.parts))
-	case c.guard != nil:
-		fmt.Fprintf(body, "    %s\n", c.guard(expression, resultType))
+	case c.assertion != "":
+		fmt.Fprintf(body, "    "+c.assertion+"\n", expression, resultType)
 	}
 	fmt.Fprintf(body, "    %s hulp_r0 = %s;\n", resultType, expression)
 }
