@@ -20,6 +20,8 @@ type choice struct {
 	takesBits bool
 }
 
+const otherType = "is for "
+
 var (
 	suffixes  = regexp.MustCompile(`(?:_(?:b?f16|f32|f64|half|bfloat16|float|double|fast|default|high|v\d+|kernel))+$`)
 	typeHints = regexp.MustCompile(`_(b?f16|f32|f64)(?:_|$)`)
@@ -28,18 +30,21 @@ var (
 // choose finds the function for s: the one called name, or else the one named after s.
 func (src *source) choose(l language, name string, s subject.Subject) (choice, error) {
 	var fitting []choice
-	var misfits []string
+	var misfits, mistyped []string
 	for _, d := range src.definitions {
 		isAsked := d.name == name || d.name == fmt.Sprint(name, "_v", s.Width)
 		if !isAsked && (name != "" || !isNamedAfter(d.name, s.Name)) {
 			continue
 		}
-		if c, why := d.fit(l, s); why != "" {
+		if c, why := d.fit(l, s); strings.HasPrefix(why, otherType) { // the least telling reason goes last
+			mistyped = append(mistyped, d.name+" "+why)
+		} else if why != "" {
 			misfits = append(misfits, d.name+" "+why)
 		} else if !slices.Contains(fitting, c) {
 			fitting = append(fitting, c)
 		}
 	}
+	misfits = append(misfits, mistyped...)
 	// A kernel beside a plain function is taken to be a wrapper of it.
 	if slices.ContainsFunc(fitting, func(c choice) bool { return !c.isKernel }) {
 		fitting = slices.DeleteFunc(fitting, func(c choice) bool { return c.isKernel })
@@ -77,7 +82,7 @@ func isNamedAfter(function, name string) bool {
 func (d definition) fit(l language, s subject.Subject) (c choice, why string) {
 	c = choice{name: d.name, isKernel: d.isKernel}
 	if hint := typeHints.FindStringSubmatch(d.name); hint != nil && hint[1] != s.Type.String() {
-		return c, "is for " + hint[1]
+		return c, otherType + hint[1]
 	}
 	want, width := d.operands(s)
 	declared := append([]string{d.result}, d.params...)

@@ -104,9 +104,6 @@ func (l cudaCPP) typeName(t dtype.Type, width int) string {
 		dtype.F16: "__half", dtype.BF16: "__nv_bfloat16", dtype.F32: "float", dtype.F64: "double",
 		dtype.I32: "int", dtype.Bool: "int", bits16: "ushort",
 	}[t]
-	if l.isHIP && t == dtype.BF16 {
-		name = "__hip_bfloat16"
-	}
 	switch {
 	case width == 1 && t == bits16:
 		return "unsigned short"

@@ -62,6 +62,7 @@ func newHIPRTC(architecture string, s settings) (*toolchain, error) {
 	}
 	major, minor, err := hiprtc.Version()
 	t.version, t.flushes, t.language.isHIP = fmt.Sprintf("hiprtc %d.%d", major, minor), flushesOnGPU(t.options), true
+	t.absent = map[dtype.Type]string{dtype.BF16: "hiprtc 6 has no bfloat16 functions built in"}
 	return t, err
 }
 

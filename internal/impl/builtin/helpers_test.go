@@ -100,35 +100,8 @@ func tameOperands(s subject.Subject) (results, args []dtype.Slice) {
 	return results, args
 }
 
-// expected is near enough to tell one function from another.
 func expected(s subject.Subject, x []float64) (want []float64) {
-	name, u, v := s.Function(), x[:min(len(x), s.Width)], x[min(len(x), s.Width):]
-	if name == "recip" {
-		name, x = "div", []float64{1, x[0]}
-	}
-	sum := func(term func(i int) float64) (total float64) {
-		for i := range u {
-			total += term(i)
-		}
-		return total
-	}
-	length := math.Sqrt(sum(func(i int) float64 { return u[i] * u[i] }))
-	switch name {
-	case "length":
-		return []float64{length}
-	case "dot":
-		return []float64{sum(func(i int) float64 { return u[i] * v[i] })}
-	case "distance":
-		return []float64{math.Sqrt(sum(func(i int) float64 { return (u[i] - v[i]) * (u[i] - v[i]) }))}
-	case "cross":
-		return []float64{u[1]*v[2] - u[2]*v[1], u[2]*v[0] - u[0]*v[2], u[0]*v[1] - u[1]*v[0], 0}
-	case "normalize":
-		for _, component := range u {
-			want = append(want, component/length)
-		}
-		return want
-	}
-	f, _ := oracle.Lookup(name)
+	f := s.Oracle()
 	var args oracle.Args
 	copy(args[:], x)
 	for i, result := range f.Results {
@@ -153,7 +126,7 @@ func computes(t *testing.T, s subject.Subject, call func(results, args []dtype.S
 		for _, arg := range args {
 			x = append(x, oracle.Decode(arg.Type, arg.Bits(i)))
 		}
-		for j, want := range expected(s, x)[:len(results)] {
+		for j, want := range expected(s, x) {
 			got := oracle.Decode(results[j].Type, results[j].Bits(i))
 			if isNear := math.Abs(got-want) <= tolerance*max(1, math.Abs(want)); !isNear && (!math.IsNaN(got) || !math.IsNaN(want)) {
 				t.Errorf("%v of %v, at %d: result %d is %v, want %v", s, x, i, j+1, got, want)

@@ -7,8 +7,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/halfulp/halfulp/internal/backend/csource"
 	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/expr"
+	"github.com/halfulp/halfulp/internal/funcs"
 	"github.com/halfulp/halfulp/internal/impl"
+	"github.com/halfulp/halfulp/internal/ir/passes"
 	"github.com/halfulp/halfulp/internal/subject"
 )
 
@@ -86,6 +90,28 @@ func TestUsersFileCompiles(t *testing.T) {
 		must(t, withLog(compile(of("dot", dtype.F32, 3))))
 		wantError(t, compile(of("sin", dtype.F64, 1)), false, wrongType)
 	})
+}
+
+func TestEmittedSource(t *testing.T) {
+	dialect, width := csource.CUDA, 1
+	if _, isOpenCL := fileDevice(t); isOpenCL {
+		dialect, width = csource.OpenCL, 3
+	}
+	var kernels []csource.Kernel
+	for _, typ := range []dtype.Type{dtype.F32, dtype.BF16} {
+		p, err := expr.Compile("exp(x)", []expr.Variable{{Name: "x", Type: typ}}, typ, funcs.Default)
+		must(t, err)
+		name := csource.Prefix + "exp_" + typ.String()
+		kernels = append(kernels, csource.Kernel{Name: name + "_kernel", Function: name, Inputs: []string{"x"}, Program: passes.Optimize(p)})
+	}
+	text, err := csource.Module(dialect, csource.Options{Vectors: true}, kernels...)
+	must(t, err)
+	k := openKernel(t, writeFiles(t, "emitted.txt", text))
+	for _, s := range []subject.Subject{of("exp", dtype.F32, 1), of("exp", dtype.BF16, width)} {
+		computes(t, s, load(t, k, s).Call)
+	}
+	_, err = k.Load(t.Context(), of("exp", dtype.F16, 1))
+	wantError(t, err, true, "has no exp f16")
 }
 
 func TestChoice(t *testing.T) {

@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -48,6 +49,8 @@ func (l syclCPP) builtIn(s subject.Subject) (call, error) {
 	switch form := s.Form(); {
 	case s.Name == "recip":
 		return call{format: l.typeName(s.Type, 1) + "(1) / %s"}, nil
+	case s == subject.Subject{Name: "dot", Type: dtype.F16, Width: 1}:
+		return call{}, errors.New("in icpx 2025.3, sycl::dot does not compile for two lone halves")
 	case form == subject.Intrinsic, form == subject.Plain && !slices.Contains(openCLFunctions, s.Name):
 		return call{}, fmt.Errorf("SYCL has no %s", s.Name)
 	}

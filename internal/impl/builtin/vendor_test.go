@@ -76,19 +76,24 @@ func TestVendorRefuses(t *testing.T) {
 
 func TestOptionsReachTheCompiler(t *testing.T) {
 	needOpenCL(t)
+	name, _ := testDevice(t)
 	ctx, cancel := context.WithCancel(t.Context())
-	f, err := openVendor(t, "-Dget_global_id(d)=0 -cl-denorms-are-zero").Load(ctx, of("add", dtype.F32, 1))
+	defer cancel()
+	k, err := Kernel(writeFiles(t, "mine.cl", "float my_fabs(float x) { return x * SCALE; }"), name, "-DSCALE=3 -cl-denorms-are-zero")
+	must(t, err)
+	closeLater(t, k)
+	f, err := k.Load(ctx, of("fabs", dtype.F32, 1))
 	must(t, err)
 	if f.Subnormals != impl.Flushed {
 		t.Errorf("subnormals are declared as %v", f.Subnormals)
 	}
-	x, sum := dtype.Wrap(dtype.F32, []float32{1, 2}), []float32{0, 0}
-	results := []dtype.Slice{dtype.Wrap(dtype.F32, sum)}
-	if must(t, f.Call(results, []dtype.Slice{x, x})); sum[0] != 2 || sum[1] == 4 {
-		t.Errorf("got %v, though every work-item was to take the first element", sum)
+	got := []float32{0, 0}
+	results, args := []dtype.Slice{dtype.Wrap(dtype.F32, got)}, []dtype.Slice{dtype.Wrap(dtype.F32, []float32{1, 2})}
+	if must(t, f.Call(results, args)); !slices.Equal(got, []float32{3, 6}) {
+		t.Errorf("got %v, want 3 and 6", got)
 	}
 	cancel()
-	if err := f.Call(results, []dtype.Slice{x, x}); !errors.Is(err, context.Canceled) {
+	if err := f.Call(results, args); !errors.Is(err, context.Canceled) {
 		t.Errorf("after the context ended, got %v", err)
 	}
 }
@@ -138,7 +143,9 @@ func TestEveryBuiltInCompiles(t *testing.T) {
 	eachToolchain(t, settings{}, func(t *testing.T, c *toolchain) {
 		for _, typ := range dtype.Floats {
 			t.Run(typ.String(), func(t *testing.T) {
-				if why, ok := c.absent[typ]; ok {
+				if why, ok := c.absent[typ]; ok && c.language.isHIP {
+					t.Skip(why)
+				} else if ok {
 					testenv.Missing(t, "cudaheaders", errors.New(why))
 				}
 				var subjects []subject.Subject
