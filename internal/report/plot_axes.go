@@ -17,12 +17,10 @@ type tick struct {
 	Minor bool
 }
 
+var typography = strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e−", "-", "−", "+Inf", "∞", "Inf", "∞")
+
 func tickLabel(x float64, digits int) string {
-	if math.IsInf(x, 0) {
-		return strings.NewReplacer("-", "−", "inf", "∞").Replace(formatNumber(x))
-	}
-	text := fmt.Sprintf("%.*g", digits, x+0) // adding 0 drops the sign of a zero
-	return strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e−", "-", "−").Replace(text)
+	return typography.Replace(fmt.Sprintf("%.*g", digits, x+0)) // adding 0 drops the sign of a zero
 }
 
 // roundStep is the least of 1, 2 and 5 times a power of ten that is at least x.
@@ -156,8 +154,8 @@ func (a inputAxis) place(x float64) (_ percent, found bool) {
 		at := percent(100 * (x - lo) / (hi - lo))
 		return at, -0.5 <= at && at <= 100.5
 	}
-	i := slices.IndexFunc(a.bins, func(b judge.Bin) bool { return b.Lo <= x && x <= b.Hi })
-	if i < 0 {
+	i, _ := slices.BinarySearchFunc(a.bins, x, func(b judge.Bin, x float64) int { return cmp.Compare(b.Hi, x) })
+	if i == len(a.bins) || x < a.bins[i].Lo {
 		return 0, false
 	}
 	b := a.bins[i]
@@ -197,8 +195,11 @@ func (a inputAxis) ticks() (all []tick) {
 	for pass, character := range []percent{2.7, 1.3} {
 		for _, x := range values {
 			at, found := a.place(x)
+			if !found {
+				continue
+			}
 			t := tick{at, tickLabel(x, digits), pass > 0}
-			if found && !slices.ContainsFunc(all, func(other tick) bool {
+			if !slices.ContainsFunc(all, func(other tick) bool {
 				room := percent(len([]rune(t.Label+other.Label)))/2 + 2 + 2*percent(pass)
 				return max(at-other.At, other.At-at) < room*character
 			}) {

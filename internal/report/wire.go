@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -139,8 +140,11 @@ func (n wireNumber) MarshalJSON() ([]byte, error) {
 
 func (n *wireNumber) UnmarshalJSON(data []byte) error {
 	x, special := wireSpecials[string(data)]
-	if !special && (string(data) == "null" || json.Unmarshal(data, &x) != nil) {
-		return fmt.Errorf("%s is not a number", number.Quote(strings.Trim(string(data), `"`)))
+	if !special {
+		var err error
+		if x, err = strconv.ParseFloat(string(data), 64); err != nil {
+			return fmt.Errorf("%s is not a number", number.Quote(strings.Trim(string(data), `"`)))
+		}
 	}
 	*n = wireNumber(x)
 	return nil
