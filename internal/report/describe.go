@@ -102,6 +102,9 @@ func (r *Result) remarks() (all []string) {
 	if n := r.Found.Flushed; n > 0 {
 		all = append(all, plural(n, "result")+" passed only because subnormals may be flushed")
 	}
+	if n := r.Found.Open; n > 0 {
+		all = append(all, plural(n, "result")+" took another value that the standard allows")
+	}
 	if n := r.Found.LaneChanges; n > 0 {
 		all = append(all, plural(n, "result")+" changed with the neighbouring lanes")
 	}

@@ -41,7 +41,7 @@ func passing(name string, worst float64) Result {
 func specimen() *Report {
 	exp := passing("exp", 0.75)
 	exp.Source, exp.Caveat, exp.Coverage.Exhaustive = "Table 7.4", "a vendor's measurement", true
-	exp.Found.Digest, exp.Found.Outside, exp.Found.Flushed = math.MaxUint64, 5, 7
+	exp.Found.Digest, exp.Found.Outside, exp.Found.Flushed, exp.Found.Open = math.MaxUint64, 5, 7, 3
 	exp.Found.Profile = []judge.Bin{
 		{Index: 0, Lo: -inf, Hi: -1, Error: 0.25, At: -2, Limit: inf},
 		{Index: 2, Lo: math.Copysign(0, -1), Hi: 5e-324, Error: 0.75, At: 5e-324, Limit: 3},

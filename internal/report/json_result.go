@@ -23,7 +23,7 @@ func (w *wireResult) decode(chunkLimit int) (r Result, err error) {
 		Limit: string(w.Limit), Source: string(w.Source), Caveat: string(w.Caveat), Skipped: string(w.Skipped),
 		Found: judge.Report{
 			Inputs: w.Inputs, Outside: w.Outside, Results: w.Results, CorrectlyRounded: w.CorrectlyRounded,
-			Violations: w.Violations, Flushed: w.Flushed, LaneChanges: w.LaneChanges, Digest: w.Digest,
+			Violations: w.Violations, Flushed: w.Flushed, Open: w.Open, LaneChanges: w.LaneChanges, Digest: w.Digest,
 		},
 	}
 	if err := w.checkCounts(); err != nil {
@@ -58,7 +58,7 @@ func (w *wireResult) checkCounts() error {
 		return fmt.Errorf("its histogram has %d buckets, not %d", len(w.Histogram), len(judge.Histogram{}))
 	case max(w.Inputs, w.Outside, w.Results, w.Violations, w.LaneChanges) > maxCount:
 		return errors.New("it counts more than any run can have tried")
-	case overflow != 0 || max(measured, w.CorrectlyRounded, w.Flushed) > w.Results:
+	case overflow != 0 || max(measured, w.CorrectlyRounded, w.Flushed, w.Open) > w.Results:
 		return fmt.Errorf("it counts more results of one kind than the %d in all", w.Results)
 	case uint64(len(w.Examples)) > w.Violations:
 		return fmt.Errorf("it counts %s, but has %s", plural(w.Violations, "violation"), plural(len(w.Examples), "example"))

@@ -54,7 +54,7 @@ func (r *Report) encodeResult(result *Result) wireResult {
 		Limit: wireText(result.Limit), Source: wireText(result.Source), Caveat: wireText(result.Caveat),
 		Coverage: wireCoverage{coverage.Exhaustive, coverage.Planned, coverage.Chunks, [][]int{}},
 		Inputs:   found.Inputs, Outside: found.Outside, Results: found.Results, CorrectlyRounded: found.CorrectlyRounded,
-		Violations: found.Violations, Flushed: found.Flushed, LaneChanges: found.LaneChanges,
+		Violations: found.Violations, Flushed: found.Flushed, Open: found.Open, LaneChanges: found.LaneChanges,
 		Digest: found.Digest, Histogram: found.Histogram[:],
 	}
 	for _, run := range runs(coverage.Done, true) {

@@ -97,7 +97,7 @@ func (a errorAxis) place(y float64) percent {
 func (a errorAxis) ticks() []tick {
 	all := []tick{{At: 100, Label: "0"}}
 	add := func(y float64) {
-		const minGap = 9
+		const minGap = 7
 		if at := a.place(y); all[len(all)-1].At-at >= minGap && (a.off == "" || at-a.beyond()/2 >= minGap) {
 			all = append(all, tick{At: at, Label: tickLabel(y, 5)})
 		}

@@ -70,6 +70,7 @@ type wireResult struct {
 	CorrectlyRounded uint64     `json:"correctly_rounded"`
 	Violations       uint64     `json:"violations"`
 	Flushed          uint64     `json:"flushed"`
+	Open             uint64     `json:"open,omitempty"`
 	LaneChanges      uint64     `json:"lane_changes"`
 	Digest           uint64     `json:"digest,string,omitempty"`
 	Worst            *wireCase  `json:"worst,omitempty"`
