@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/halfulp/halfulp/internal/device"
@@ -17,6 +18,8 @@ import (
 // wrongType is in the compiler's complaint if the user's function returns another type than
 // the one being checked. A typedef hides that from us, and C would convert in silence.
 const wrongType = "hulp_wrong_type"
+
+var unnamedLine = regexp.MustCompile(`<kernel>:(\d+):`)
 
 var namedPath = regexp.MustCompile(`^(.+?):([A-Za-z_]\w*(?:::[A-Za-z_]\w*)*)$`)
 
@@ -73,11 +76,26 @@ func (u *userFile) Load(ctx context.Context, s subject.Subject) (*impl.Function,
 		return nil, impl.Lacks("%s has no %v: %s returns another type", u.source.path, s, c.name)
 	}
 	if err != nil {
-		return nil, err
+		return nil, u.source.relocate(err, text)
 	}
 	f := u.function(ctx, s, kernels[0])
 	f.Close = kernels[0].Close
 	return f, nil
+}
+
+// relocate points a complaint at the user's own line, for NVIDIA's OpenCL compiler, which ignores #line.
+func (src *source) relocate(err error, module string) error {
+	before, _, _ := strings.Cut(module, "#line 1")
+	if !unnamedLine.MatchString(err.Error()) {
+		return err
+	}
+	return errors.New(unnamedLine.ReplaceAllStringFunc(err.Error(), func(place string) string {
+		line, _ := strconv.Atoi(unnamedLine.FindStringSubmatch(place)[1])
+		if line -= strings.Count(before, "\n") + 1; line < 1 || line > strings.Count(src.text, "\n")+1 {
+			return place
+		}
+		return fmt.Sprintf("%s:%d:", src.path, line)
+	}))
 }
 
 // module is the user's text, between its macros and its wrapper.

@@ -114,6 +114,15 @@ func TestEmittedSource(t *testing.T) {
 	wantError(t, err, true, "has no exp f16")
 }
 
+func TestComplaintsThatIgnoreLineDirectives(t *testing.T) {
+	src, err := readSource(writeFiles(t, "mine.cl", openCLFile))
+	must(t, err)
+	text, _, err := src.module(openCL{}, choice{name: "my_exp"}, of("exp", dtype.F32, 4))
+	must(t, err)
+	// As NVIDIA's driver 580 words it for this file.
+	wantError(t, src.relocate(errors.New("<kernel>:8:55: error: use of undeclared identifier 'ONE'"), text), false, "mine.cl:2:55: error")
+}
+
 func TestChoice(t *testing.T) {
 	const text = `// float commented_log(float x) { }
 #define NOT_A_cos(x) { x }

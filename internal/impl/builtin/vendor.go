@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -39,7 +40,7 @@ func (v *vendor) Load(ctx context.Context, s subject.Subject) (*impl.Function, e
 	if err != nil {
 		return nil, impl.Lacks("no built-in %v: %w", s, err)
 	}
-	if v.isSlowToStart {
+	if v.isSlowToStart && !isFragile(s) {
 		k, err := v.fromFamily(s)
 		if err != nil {
 			return nil, err
@@ -61,7 +62,7 @@ func (v *vendor) fromFamily(s subject.Subject) (device.Kernel, error) {
 	v.lock.Lock()
 	defer v.lock.Unlock()
 	if v.built[s] == nil {
-		subjects := family(v.language, s.Type, s.Width)
+		subjects := slices.DeleteFunc(family(v.language, s.Type, s.Width), isFragile)
 		text, entries := builtInModule(v.language, subjects)
 		kernels, err := v.build(s.String(), text, entries)
 		if err != nil {
@@ -73,6 +74,9 @@ func (v *vendor) fromFamily(s subject.Subject) (device.Kernel, error) {
 	}
 	return v.built[s], nil
 }
+
+// isFragile marks what gets a module to itself, lest its failure to build on Intel's runtime sink the others.
+func isFragile(s subject.Subject) bool { return s.IsGeometric() && s.Type == dtype.F16 && s.Width == 1 }
 
 // family lists the built-ins of one type and width.
 func family(l language, t dtype.Type, width int) (subjects []subject.Subject) {

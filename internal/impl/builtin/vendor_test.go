@@ -115,7 +115,7 @@ func TestEveryBuiltInRuns(t *testing.T) {
 				}
 				subjects := family(v.language, typ, width)
 				for _, s := range subjects {
-					computes(t, s, load(t, v, s).Call)
+					t.Run(s.Name, func(t *testing.T) { computes(t, s, load(t, v, s).Call) })
 				}
 				t.Logf("%d functions", len(subjects))
 			})
