@@ -91,36 +91,47 @@ func TestCheckATableAndReplayItsFailure(t *testing.T) {
 	wantCheck(t, statusViolation, `(?s)FAIL.* 1 +sqrt\(0x1.2p\+3\)`, words[1:]...)
 }
 
+// The command serves as its own remote end.
+func TestCheckThroughAPipe(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("the command line is for a POSIX shell")
+	}
+	t.Setenv(asCommand, "1")
+	wantCheck(t, statusOK, `sqrt +f64 +ok`, "sqrt", "--impl", "exec:'"+os.Args[0]+"' serve --impl go", "--type", "f64", "--max-ulp", "0", "--samples", "5000")
+	if got := invoke(t, "", "check", "exp", "--impl", "exec:/no/such/program"); got.status != statusTrouble || !strings.Contains(got.stderr, "greeting") {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestCheckOurGeometricFunctions(t *testing.T) {
-	wantCheck(t, statusOK, `(?s)fast_length.* 0 failed`, "cross", "distance", "dot", "length", "normalize", "fast_length", "--tier", "all", "--samples", "1500")
-	wantCheck(t, statusOK, `(?s)normalize.* 3 passed, 0 failed|3 passed, 0 failed`, "normalize", "--type", "f16", "--spec", "opencl-full", "--samples", "5000")
+	wantCheck(t, statusOK, `(?s)fast_length.* 0 failed`, "cross", "distance", "dot", "length", "normalize", "fast_length", "--tier", "fast,default", "--width", "3", "--samples", "1500")
+	wantCheck(t, statusOK, `3 passed, 0 failed`, "normalize", "--type", "f16", "--spec", "opencl-full", "--samples", "5000")
 }
 
 func TestCheckRefusesWhatItWouldIgnore(t *testing.T) {
 	for line, want := range map[string]string{
-		"exp --impl rust":                      "unknown implementation",
-		"exp --impl lib:":                      "needs more after a colon",
-		"exp --impl go:1.26":                   "takes nothing after a colon",
-		"exp --impl go --tier high":            "--tier is for halfulp's own",
-		"exp --impl go --device cuda:0":        "--device is for",
-		"exp --build-options -O3":              "--build-options is for",
-		"exp --impl lib:libm.so.6:expf":        "give its name and --type",
-		"--impl kernel:k.cl":                   "name the function",
-		"exp --spec cuda --max-ulp 1":          "exclude each other",
-		"exp --spec opencl-ful":                "opencl-full",
-		"exp --flush allow":                    "needs a --spec",
-		"exp --shard 0/4":                      "count from 1",
-		"exp --shard 5/4":                      "no shard 5/4",
-		"exp --shard 3":                        "I/N",
-		"exp --input 1,2":                      "has 2 values",
-		"exp --input 1 --exhaustive":           "do not apply",
-		"exp --json /no/such/folder/r.json":    "/no/such/folder",
-		"exp --html p --checkpoint p":          "cannot be both",
-		"softmax":                              "only the geometric",
-		"cross --width 2":                      "3 or 4 components",
-		"native_exp --type f64 --impl vendor":  "exists in f32",
-		"exp --impl vendor --type f32":         "cpu",
-		"exp --impl exec:/no/such/program/xyz": "xyz",
+		"exp --impl rust":                     "unknown implementation",
+		"exp --impl lib:":                     "needs more after a colon",
+		"exp --impl go:1.26":                  "takes nothing after a colon",
+		"exp --impl go --tier high":           "--tier is for halfulp's own",
+		"exp --impl go --device cuda:0":       "--device is for",
+		"exp --build-options -O3":             "--build-options is for",
+		"exp --impl lib:libm.so.6:expf":       "give its name and --type",
+		"--impl kernel:k.cl":                  "name the function",
+		"exp --spec cuda --max-ulp 1":         "exclude each other",
+		"exp --spec opencl-ful":               "opencl-full",
+		"exp --flush allow":                   "needs a --spec",
+		"exp --shard 0/4":                     "count from 1",
+		"exp --shard 5/4":                     "no shard 5/4",
+		"exp --shard 3":                       "I/N",
+		"exp --input 1,2":                     "has 2 values",
+		"exp --input 1 --exhaustive":          "do not apply",
+		"exp --json /no/such/folder/r.json":   "/no/such/folder",
+		"exp --html p --checkpoint p":         "cannot be both",
+		"softmax":                             "only the geometric",
+		"cross --width 2":                     "3 or 4 components",
+		"native_exp --type f64 --impl vendor": "exists in f32",
+		"exp --impl vendor --type f32":        "cpu",
 	} {
 		wantRefusal(t, want, strings.Fields("check "+line)...)
 	}

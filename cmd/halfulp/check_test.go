@@ -43,7 +43,7 @@ func TestCheckRefusals(t *testing.T) {
 	wantRefusal(t, "bogus", "check", "log", "--type", "all,bogus")
 	wantRefusal(t, "did you mean exp?", "check", "log", "expp")
 	wantRefusal(t, `type "i32"`, "check", "exp", "--type", "i32")
-	wantRefusal(t, `type ""`, "check", "exp", "--type", "")
+	wantRefusal(t, "--type needs a value", "check", "exp", "--type", "")
 	wantRefusal(t, `tier "best"`, "check", "exp", "--tier", "best")
 	wantRefusal(t, "tpu", "check", "exp", "--device", "tpu")
 	wantRefusal(t, "LO..HI", "check", "exp", "--range", "1")

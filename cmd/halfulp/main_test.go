@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -16,6 +17,16 @@ import (
 type outcome struct {
 	status         int
 	stdout, stderr string
+}
+
+// asCommand, in the environment, makes the test binary the command.
+const asCommand = "HALFULP_TEST_AS_COMMAND"
+
+func TestMain(m *testing.M) {
+	if os.Getenv(asCommand) != "" {
+		main()
+	}
+	m.Run()
 }
 
 func invoke(t *testing.T, stdin string, args ...string) outcome {

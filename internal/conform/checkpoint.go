@@ -12,7 +12,7 @@ import (
 	"github.com/halfulp/halfulp/internal/report"
 )
 
-// saveEvery is the most work that a killed run loses.
+// saveEvery is the work that a killed run may lose.
 var saveEvery = 5 * time.Second
 
 // checkpoint is a report on disk that is not yet whole. Without a path it does nothing.
@@ -20,6 +20,7 @@ type checkpoint struct {
 	path  string
 	held  report.Report // may have results that this run does not ask for, and keeps them
 	saved time.Time
+	cost  time.Duration // of the last save
 }
 
 func openCheckpoint(path string, options report.Options) (*checkpoint, error) {
@@ -81,13 +82,16 @@ func (c *checkpoint) note(r *report.Result) {
 	}
 }
 
-func (c *checkpoint) isDue() bool { return c.path != "" && time.Since(c.saved) >= saveEvery }
+// isDue spaces the saves of a large report, so that they take a small share of the time.
+func (c *checkpoint) isDue() bool {
+	return c.path != "" && time.Since(c.saved) >= saveEvery*max(1, 20*c.cost/max(saveEvery, 1))
+}
 
 func (c *checkpoint) save() error {
 	if c.path == "" || len(c.held.Results) == 0 {
 		return nil
 	}
-	defer func() { c.saved = time.Now() }()
+	defer func(start time.Time) { c.saved, c.cost = time.Now(), time.Since(start) }(time.Now())
 	return report.Files{JSON: c.path}.Write(&c.held)
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/halfulp/halfulp/internal/dtype"
 	"github.com/halfulp/halfulp/internal/judge"
 	"github.com/halfulp/halfulp/internal/number"
+	"github.com/halfulp/halfulp/internal/report"
 	"github.com/halfulp/halfulp/internal/subject"
 )
 
@@ -72,7 +73,7 @@ func parseInputs(texts []string, s subject.Subject) (judge.Inputs, error) {
 		input := make([]uint64, len(types))
 		for i, field := range fields {
 			var err error
-			if input[i], err = number.Parse(types[i], strings.TrimSpace(field)); err != nil {
+			if input[i], err = report.ParseValue(types[i], strings.TrimSpace(field)); err != nil {
 				return nil, fmt.Errorf("--input %q: %w", text, err)
 			}
 		}

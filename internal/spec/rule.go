@@ -239,7 +239,7 @@ func (d *demand) judge(t *trial, m measure, measured float64) (limit float64, is
 		limit = 0
 	}
 	extra := 0.0
-	if d.slack != nil && isFinite(t.want) {
+	if d.slack != nil && !t.answer.IsInfinite() && !math.IsNaN(t.want) { // it may exceed a value that overflows
 		extra = d.slack.inULP(t.args, t.result, t.answer.Unit())
 	}
 	if d.kind == inULP {
