@@ -28,7 +28,7 @@ type objections struct{ strings.Builder }
 
 func (*objections) Helper() {}
 
-func (c *objections) Errorf(format string, args ...any) { fmt.Fprintf(c, format, args...) }
+func (c *objections) Errorf(format string, args ...any) { _, _ = fmt.Fprintf(c, format, args...) }
 
 func deriveTolerance(t *testing.T, expression, typeName string, inputs ...string) check.Tolerance {
 	t.Helper()
