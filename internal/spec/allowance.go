@@ -78,6 +78,9 @@ func (r *rule) widen(a *Allowance, d *demand, m measure, in *box, result Interva
 			a.Absolute = max(a.Absolute, ulps*spacing(t, result.most())+extra)
 		}
 	case absolute:
+		if m == measureRounded {
+			extra += spacing(t, result.most()) / 2
+		}
 		a.Absolute = max(a.Absolute, d.formula.over(in).Hi+extra)
 	case relative:
 		a.Relative = max(a.Relative, d.formula.over(in).Hi)

@@ -97,7 +97,9 @@ func (c *clause) safe(sub subject.Subject, in *box) float64 {
 		case inULP:
 			least = c.measure.safe(d.formula.over(in).Lo)
 		case absolute:
-			least = d.formula.over(in).Lo / spacing(sub.Type, mostOf(sub, in))
+			if least = d.formula.over(in).Lo / spacing(sub.Type, mostOf(sub, in)); c.measure == measureRounded {
+				least -= 0.5
+			}
 		}
 		if least > safe {
 			safe = least
@@ -250,6 +252,9 @@ func (d *demand) judge(t *trial, m measure, measured float64) (limit float64, is
 		limit *= math.Abs(t.answer.Approximate())
 	}
 	distance := t.answer.AbsoluteError(t.got)
+	if d.kind == absolute && m == measureRounded {
+		distance = math.Abs(t.got - t.want)
+	}
 	isMet = isFinite(distance) && distance <= limit+math.Ldexp(extra, t.answer.Unit())
 	return min(math.Ldexp(limit, -t.answer.Unit())+extra, math.MaxFloat64), isMet
 }
