@@ -20,21 +20,6 @@ func Lanes(p *ir.Program, width int) int {
 	return width / 4
 }
 
-// Copies returns how many copies of a common path to interleave, given the nodes of one,
-// and the most registers that it needs at once.
-func Copies(nodes, pressure, registers int) int {
-	const (
-		leastCopies = 3    // a few spills cost less than the latency that these hide
-		mostCopies  = 4    // with the next iteration, these fill two FMA units
-		mostNodes   = 1000 // keeps the loop in the decoded-instruction cache
-	)
-	fit := registers / max(1, pressure)
-	if fit == 0 {
-		return 1
-	}
-	return max(1, min(max(fit, leastCopies), mostCopies, mostNodes/nodes))
-}
-
 // Lowerer selects the instructions of a loop's body.
 type Lowerer interface {
 	Node(id ir.ID)
