@@ -20,7 +20,7 @@ type complaints struct{ strings.Builder }
 
 func (*complaints) Helper() {}
 
-func (c *complaints) Errorf(format string, args ...any) { fmt.Fprintf(c, format, args...) }
+func (c *complaints) Errorf(format string, args ...any) { _, _ = fmt.Fprintf(c, format, args...) }
 
 var quick = check.Options{MaxULP: 1, Samples: 1 << 16}
 

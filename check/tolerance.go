@@ -6,11 +6,11 @@ import (
 	"math"
 	"strings"
 
-	"github.com/halfulp/halfulp/half"
 	"github.com/halfulp/halfulp/internal/dtype"
 	"github.com/halfulp/halfulp/internal/number"
 	"github.com/halfulp/halfulp/internal/spec"
 	"github.com/halfulp/halfulp/internal/tolerance"
+	"github.com/halfulp/halfulp/internal/widen"
 	"github.com/halfulp/halfulp/ulp"
 )
 
@@ -68,7 +68,7 @@ func DeriveTolerance(ctx context.Context, expression, typeName, specName string,
 // It also fails if t bounds nothing, or was derived for another type than got's.
 func AssertWithin[T ulp.Float](tb ulp.TB, got T, want float64, t Tolerance) bool {
 	tb.Helper()
-	typ, x := typeAndValue(got)
+	typ, x := widen.Float(got)
 	switch {
 	case t.resultType != dtype.Invalid && t.resultType != typ:
 		tb.Errorf("got a value of type %v, but the tolerance is for %v", typ, t.resultType)
@@ -81,16 +81,4 @@ func AssertWithin[T ulp.Float](tb ulp.TB, got T, want float64, t Tolerance) bool
 		return true
 	}
 	return false
-}
-
-func typeAndValue[T ulp.Float](x T) (dtype.Type, float64) {
-	switch x := any(x).(type) {
-	case half.Float16:
-		return dtype.F16, x.Float64()
-	case half.BFloat16:
-		return dtype.BF16, x.Float64()
-	case float32:
-		return dtype.F32, float64(x)
-	}
-	return dtype.F64, any(x).(float64)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/halfulp/halfulp/internal/dtype"
 	"github.com/halfulp/halfulp/internal/number"
+	"github.com/halfulp/halfulp/internal/widen"
 )
 
 // TB is the part of [testing.TB] that the assertions use.
@@ -80,7 +81,7 @@ func AssertSlice[T Float](tb TB, got []T, want []float64, maxULP float64) bool {
 
 // describe explains a score. Of a finite want it uses only the sign.
 func describe[T Float](got T, wantText string, want, score float64) string {
-	t, x := widen(got)
+	t, x := widen.Float(got)
 	var cause string
 	switch {
 	case math.IsNaN(x) != math.IsNaN(want):

@@ -26,6 +26,7 @@ import (
 	"github.com/halfulp/halfulp/half"
 	"github.com/halfulp/halfulp/internal/dtype"
 	"github.com/halfulp/halfulp/internal/number"
+	"github.com/halfulp/halfulp/internal/widen"
 )
 
 // Float is any of the four floating-point types.
@@ -36,27 +37,15 @@ type Float interface {
 // Error returns the error of got, in ULP of its own type, taking want as exact.
 // A rounded want is too coarse to judge a float64: use [ErrorBig] for that.
 func Error[T Float](got T, want float64) float64 {
-	t, x := widen(got)
+	t, x := widen.Float(got)
 	return measure(t, x, want)
 }
 
 // ErrorBig is like [Error] for a want of any precision.
 // A big.Float cannot be NaN, so a nil want stands for NaN.
 func ErrorBig[T Float](got T, want *big.Float) float64 {
-	t, x := widen(got)
+	t, x := widen.Float(got)
 	return measureBig(t, x, want)
-}
-
-func widen[T Float](x T) (dtype.Type, float64) {
-	switch x := any(x).(type) {
-	case half.Float16:
-		return dtype.F16, x.Float64()
-	case half.BFloat16:
-		return dtype.BF16, x.Float64()
-	case float32:
-		return dtype.F32, float64(x)
-	}
-	return dtype.F64, any(x).(float64)
 }
 
 // categorical scores the cases that need no arithmetic. Of a finite want it

@@ -34,8 +34,3 @@ func (c *compiler) unknownFunction(e *ast.Ident) error {
 	}
 	return c.errorf(e.Pos(), "unknown function %s", name)
 }
-
-// Closest is suggest.Closest.
-func Closest(name string, candidates []string) (string, bool) {
-	return suggest.Closest(name, candidates)
-}
