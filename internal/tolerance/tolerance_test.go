@@ -133,3 +133,39 @@ func TestRoundUp(t *testing.T) {
 		}
 	}
 }
+
+func TestMinAndMaxCarryTheErrorOfTheirChoice(t *testing.T) {
+	for expression, chosen := range map[string]string{"min(exp(v))": "v=1", "max(exp(v))": "v=3"} {
+		got, want := derive(t, expression, "f32 opencl-full v=2,1,3"), derive(t, "exp(v)", "f32 opencl-full "+chosen)
+		if got.Bound.Delta < want.Found.Delta.Size || got.Bound.Delta > want.Bound.Delta || got.Found.Delta.Size != want.Found.Delta.Size {
+			t.Errorf("%s: bound %g and found %g, want %g and %g", expression, got.Bound.Delta, got.Found.Delta.Size, want.Bound.Delta, want.Found.Delta.Size)
+		}
+	}
+}
+
+func TestAConditionFlipsOnlyIfItsDoubtfulPartDecides(t *testing.T) {
+	// OpenCL's 3/3 may fall on either side of 1. Its 1/3 and 6/3 are far from it.
+	for _, tt := range []struct {
+		condition, inputs string
+		flips             bool
+	}{
+		{"any(v/3 > 1)", "v=1,3", true},
+		{"any(v/3 > 1)", "v=3,6", false},
+		{"all(v/3 > 1)", "v=3,6", true},
+		{"all(v/3 > 1)", "v=1,3", false},
+		{"x/3 > 1 || y/3 > 1", "x=3 y=1", true},
+		{"x/3 > 1 || y/3 > 1", "x=3 y=6", false},
+		{"x/3 > 1 && y/3 > 1", "x=3 y=6", true},
+		{"x/3 > 1 && y/3 > 1", "x=3 y=1", false},
+		{"!(x/3 > 1) && y/3 > 1", "x=3 y=6", true},
+		{"!(y/3 > 1) && x/3 > 1", "x=3 y=6", false},
+	} {
+		a, want := derive(t, "where("+tt.condition+", 1, 100)", "f32 opencl-full "+tt.inputs), 0.0
+		if tt.flips {
+			want = 99
+		}
+		if math.Abs(a.Found.Delta.Size-want) > 1e-9 || a.Bound.Delta < want || a.Bound.Delta > 1.01*want {
+			t.Errorf("%s at %s: found %g, bound %g, want %g", tt.condition, tt.inputs, a.Found.Delta.Size, a.Bound.Delta, want)
+		}
+	}
+}
