@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -18,6 +17,7 @@ import (
 	"github.com/halfulp/halfulp/internal/report"
 	"github.com/halfulp/halfulp/internal/spec"
 	"github.com/halfulp/halfulp/internal/subject"
+	"github.com/halfulp/halfulp/internal/wholefile"
 )
 
 func init() { commands = append(commands, checkCommand, serveCommand) }
@@ -112,8 +112,15 @@ func (c *checkLine) interpret(flags *pflag.FlagSet) (err error) {
 		}
 	}
 	for _, path := range []string{c.files.JUnit, c.files.HTML} {
-		if path != "" && c.Checkpoint != "" && filepath.Clean(path) == filepath.Clean(c.Checkpoint) {
+		if path != "" && c.Checkpoint != "" && wholefile.Same(path, c.Checkpoint) {
 			return fmt.Errorf("%s cannot be both the checkpoint and a report that is not JSON", path)
+		}
+	}
+	for _, source := range c.Sources() {
+		for _, path := range []string{c.files.JSON, c.files.JUnit, c.files.HTML} {
+			if path != "" && wholefile.Same(path, source) {
+				return fmt.Errorf("writing %q would destroy a file that the check reads", path)
+			}
 		}
 	}
 	return c.files.Check()

@@ -64,8 +64,11 @@ float fabsf(float x) { if (x == 1) puts("noise"), fflush(stdout); return __built
 	if out, err := exec.CommandContext(t.Context(), "gcc", "-shared", "-fPIC", "-o", library, source).CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
-	wantCheck(t, statusViolation, `(?s)crashed.*hung.*fabs +f32 .*ok`, "exp", "log", "fabs", "--impl", "lib:"+library, "--type", "f32",
+	got := wantCheck(t, statusViolation, `(?s)crashed.*hung.*fabs +f32 .*ok`, "exp", "log", "fabs", "--impl", "lib:"+library, "--type", "f32",
 		"--max-ulp", "1", "--input", "2", "--input", "1", "--timeout", "2s", "--json", json)
+	if strings.Contains(got.stderr, "runtime.goexit") {
+		t.Errorf("the child's stacks bury the report:\n%.500s", got.stderr)
+	}
 	r, err := report.ReadFile(json)
 	if err != nil {
 		t.Fatal(err)
@@ -134,5 +137,40 @@ func TestCheckRefusesWhatItWouldIgnore(t *testing.T) {
 		"exp --impl vendor --type f32":        "cpu",
 	} {
 		wantRefusal(t, want, strings.Fields("check "+line)...)
+	}
+}
+
+func TestCheckDoesNotPassWhatItDidNotJudge(t *testing.T) {
+	table := writeFile(t, "sin.txt", "100 7\n")
+	outside := []string{"sin", "--impl", "file:" + table, "--type", "f32", "--spec", "opencl-relaxed", "--json"}
+	wantCheck(t, statusTrouble, `skip .*outside the spec's domain`, append(outside, table+".json")...)
+	if r, err := report.ReadFile(table + ".json"); err != nil || r.Status() != report.Skipped {
+		t.Errorf("the report is %+v, %v", r, err)
+	}
+	for _, shard := range []string{"1", "2"} {
+		wantCheck(t, statusOK, `0 failed`, append(outside, table+shard, "--shard", shard+"/2")...)
+	}
+	if got := invoke(t, "", "merge", table+"1", table+"2"); got.status != statusTrouble || !strings.Contains(got.stderr, "nothing was checked") {
+		t.Errorf("merge: got %+v", got)
+	}
+	wantRefusal(t, "no row for exp f32", "check", "exp", "--type", "f32", "--spec", writeFile(t, "my.spec", "log f32 1\n"))
+}
+
+func TestCheckRefusesTheCheckpointOfOtherCode(t *testing.T) {
+	table := writeFile(t, "sqrt.txt", "4 2\n")
+	args := []string{"check", "sqrt", "--impl", "file:" + table, "--type", "f32", "--max-ulp", "1", "--checkpoint", table + ".json"}
+	for range 2 {
+		wantCheck(t, statusOK, `1 passed`, args[1:]...)
+	}
+	if err := os.WriteFile(table, []byte("4 3\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	wantRefusal(t, "cannot resume", args...)
+}
+
+func TestCheckKeepsTheFilesThatItReads(t *testing.T) {
+	table, mine := writeFile(t, "sqrt.txt", "4 2\n"), writeFile(t, "my.spec", "sqrt f32 1\n")
+	for flag, path := range map[string]string{"--json": table, "--html": mine} {
+		wantRefusal(t, "would destroy", "check", "sqrt", "--impl", "file:"+table, "--type", "f32", "--spec", mine, flag, path)
 	}
 }

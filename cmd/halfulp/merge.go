@@ -20,7 +20,7 @@ func mergeCommand() *cobra.Command {
 		Short: "Join the reports of check's shards into one",
 		Long: `Join the reports of check's shards into one. Given one report, it writes that in other formats.
 
-Exit status: 0 all is well, 1 a bound was violated, 2 shards are missing or do not fit together.
+Exit status: 0 all is well, 1 a bound was violated, 2 shards are missing, do not fit, or checked nothing.
 If shards are missing, it still writes what it has, marked incomplete.`,
 		Example: `  halfulp check exp --type f32 --exhaustive --shard 1/2 --json 1.json
   halfulp check exp --type f32 --exhaustive --shard 2/2 --json 2.json
@@ -67,6 +67,9 @@ func mergeShards(paths []string, files report.Files, stdout io.Writer) error {
 	}
 	if merged.Failed() {
 		return errViolation
+	}
+	if merged.Status() == report.Skipped {
+		return errors.New("nothing was checked in these reports")
 	}
 	return nil
 }

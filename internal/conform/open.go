@@ -90,6 +90,7 @@ func (r *Request) open(ctx context.Context) (impl.Implementation, error) {
 		return nil, err
 	}
 	options.Command, options.Env = []string{self}, []string{childVariable + "=" + string(job)}
+	options.OmitStacks = true // they are ours, and say nothing of a crash in foreign code
 	return pipe.Open(ctx, options)
 }
 

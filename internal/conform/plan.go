@@ -42,12 +42,19 @@ func (r *Request) plan(s *spec.Spec) (tasks []task, err error) {
 		if len(subjects) == 0 && len(r.Functions) > 0 {
 			return nil, err
 		}
-		for _, sub := range subjects {
-			if s != nil && len(r.Functions) == 0 {
-				if _, ok := s.Limit(sub, r.declared(0)); !ok {
-					continue
-				}
+		isUnlisted := func(sub subject.Subject) bool {
+			_, ok := s.Limit(sub, r.declared(0))
+			return !ok
+		}
+		if s != nil {
+			listed := slices.DeleteFunc(slices.Clone(subjects), isUnlisted)
+			if len(r.Functions) == 0 {
+				subjects = listed
+			} else if len(listed) == 0 {
+				return nil, fmt.Errorf("%s has no row for %v, so nothing could fail: leave out --spec to measure it", s.Name, subjects[0])
 			}
+		}
+		for _, sub := range subjects {
 			inputs, err := r.inputs(sub, anyType)
 			if errors.Is(err, judge.ErrEmptyRange) && anyType && sub.Type != dtype.F64 { // which has a value in every range
 				_, _ = fmt.Fprintf(r.Notes, "not checked: %v\n", err)

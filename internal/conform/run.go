@@ -47,6 +47,9 @@ func Run(ctx context.Context, r Request) (found *report.Report, err error) {
 		}()
 	}
 	described := c.opened.Describe()
+	if digest := c.digest(); digest != "" {
+		described.Driver = strings.TrimPrefix(described.Driver+", "+digest, ", ")
+	}
 	c.report = &report.Report{Tool: version.String(), Options: c.Options, Device: described.Device, Driver: described.Driver}
 	if err := c.checkpoint.begin(c.report); err != nil {
 		return nil, err
@@ -110,6 +113,9 @@ func (c *checker) do(ctx context.Context, t task) (err error) {
 		result.Skipped = err.Error()
 	case err != nil:
 		return err
+	}
+	if c.Shards == 1 { // otherwise merge does it, which needs each shard's chunks
+		result.SkipIfUnjudged()
 	}
 	c.report.Results = append(c.report.Results, result)
 	if c.Finished != nil {

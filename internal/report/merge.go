@@ -39,6 +39,9 @@ func Merge(reports ...*Report) (*Report, error) {
 			return nil, &MergeError{i, err}
 		}
 	}
+	for i := range merged.Results {
+		merged.Results[i].SkipIfUnjudged()
+	}
 	return merged, nil
 }
 

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/halfulp/halfulp/internal/judge"
 )
 
 // Status is the verdict on a result.
@@ -36,6 +38,14 @@ func (r *Result) Status() Status {
 		return Measured
 	}
 	return Passed
+}
+
+// SkipIfUnjudged keeps a whole result from passing when its limit covered none of its inputs.
+func (r *Result) SkipIfUnjudged() {
+	if r.Status() == Passed && r.Found.Inputs == 0 {
+		r.Skipped = fmt.Sprintf("every input of %v is outside the spec's domain", r.Subject)
+		r.Coverage, r.Found = Coverage{}, judge.Report{}
+	}
 }
 
 // Failed reports whether any result failed.

@@ -39,6 +39,9 @@ func unexpected(text, due string) garbage {
 }
 
 func (c *client) start(ctx context.Context, stderr io.Writer) (*child, error) {
+	if stderr != nil && c.options.OmitStacks {
+		stderr = &untilDump{out: stderr}
+	}
 	p, err := startProcess(c.ctx, c.options.Command, c.options.Env, stderr)
 	if err != nil {
 		return nil, fmt.Errorf("cannot start the server: %w", err)

@@ -22,6 +22,8 @@ type Options struct {
 	Timeout   time.Duration // for the greeting and for each request; 0 means DefaultTimeout
 	Processes int           // the most that run at once; 0 means 1
 	Stderr    io.Writer     // if set, gets what they print, except during the search for an input to blame
+	// OmitStacks keeps a dying Go program's stacks from Stderr.
+	OmitStacks bool
 }
 
 var errClosed = errors.New("the implementation has been closed")

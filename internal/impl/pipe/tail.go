@@ -2,6 +2,7 @@ package pipe
 
 import (
 	"bytes"
+	"io"
 	"regexp"
 	"strings"
 	"sync"
@@ -40,4 +41,17 @@ func (t *tail) String() string {
 	defer t.mu.Unlock()
 	lines := strings.Split(string(bytes.TrimSpace(t.text)), "\n")
 	return strings.ToValidUTF8(strings.Join(lines[max(len(lines)-tailLines, 0):], "\n"), "\ufffd")
+}
+
+// untilDump passes on what a process prints, until its stacks begin.
+type untilDump struct {
+	out  io.Writer
+	seen tail
+}
+
+func (u *untilDump) Write(p []byte) (int, error) {
+	if n, err := u.seen.Write(p); u.seen.dumping {
+		return n, err
+	}
+	return u.out.Write(p)
 }
