@@ -22,13 +22,20 @@ func execute(args ...string) (string, error) {
 }
 
 func TestCommandsPrintTheirFigures(t *testing.T) {
+	memoryBytes, longest = 1<<20, 1<<20
 	for line, want := range map[string]string{
-		"--passes 1 exp pow":                              `(?s)libsvml\.so.*\npow +\d.*geometric mean`,
-		"--passes 1 --isa portable exp":                   `(?s)left out: libsvml.*exp +- +no peer`,
+		"short":                         `\n8 +\d`,
+		"first pow":                     `\npow +\d`,
+		"specials sin":                  `(?s)\nsin +\d.*2\^60.*\nsin +\d`,
+		"memory":                        `Add, in place +\d`,
+		"growth":                        `\n1048576 +\d`,
+		"scaling atan2":                 `\natan2 +\d`,
+		"--passes 1 exp pow":            `(?s)libsvml\.so.*\npow +\d.*geometric mean`,
+		"--passes 1 --isa portable exp": `(?s)left out: libsvml.*exp +- +no peer`,
 		"rows --passes 1 --elements 9000 --widths 3,9000": `(?s)\nsum +3 +\d.*\nrms_norm +9000 +\d`,
-		"scalar --passes 1":                               `(?s)\ncbrt +\d.*geometric mean +\d\S+ +\d`,
-		"chain --elements 1000 --samples 1":               `(?s)Default +\S+ +1 +\d.*Fast +\S+ +1 +\d`,
-		"sweep --fraction 0.002":                          `(?s)oracle +8650752 .*exp +8650752 .* 0\.[45]\d+\n.*over halfulp's: \d`,
+		"scalar --passes 1":                 `(?s)\ncbrt +\d.*geometric mean +\d\S+ +\d`,
+		"chain --elements 1000 --samples 1": `(?s)Default +\S+ +1 +\d.*Fast +\S+ +1 +\d`,
+		"sweep --fraction 0.002":            `(?s)oracle +8650752 .*exp +8650752 .* 0\.[45]\d+\n.*over halfulp's: \d`,
 	} {
 		if out, err := execute(strings.Fields(line)...); err != nil || !regexp.MustCompile(want).MatchString(out) {
 			t.Errorf("%s: error %v, and no match for %s in\n%s", line, err, want, out)

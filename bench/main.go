@@ -7,6 +7,7 @@
 //	go run . rows [FUNCTION]...                  row functions beside a Go loop and a copy
 //	go run . gpu-rows [CASE]...                  row functions beside a copy on the GPU
 //	go run . scalar [FUNCTION]...                package scalar beside package math
+//	go run . short, first, specials, memory, growth, scaling, chain-gcc   see --help
 //	go run . sweep                               the checker beside a loop in C
 package main
 
@@ -104,6 +105,7 @@ func newCommand() *cobra.Command {
 	chainCommand.Flags().IntVar(&fused.samples, "samples", 7, "timings of each kernel")
 
 	root.AddCommand(chainCommand, gpuCommand, gpuRowsCommand, rowsCommand, scalarCommand, sweepCommand)
+	root.AddCommand(publicCommands()...)
 	return root
 }
 

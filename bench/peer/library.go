@@ -6,6 +6,8 @@ package peer
 #include <dlfcn.h>
 #include <stdlib.h>
 #include "loops.h"
+
+static void call_loop(void *f, float *z, const float *x, long n) { ((void (*)(float *, const float *, long))f)(z, x, n); }
 */
 import "C"
 
@@ -80,6 +82,14 @@ func (r Routine) Time(result dtype.Slice, args []dtype.Slice, repeats int) time.
 	}
 	calls := len(result.Bytes()) / r.bytesPerCall
 	return time.Duration(C.time_routine(r.address, C.int(r.bytesPerCall), result.Data, args[0].Data, second, C.int(calls), C.int(repeats)))
+}
+
+// Loop returns a call of a C function that fills z from x, given their length. The library must have it.
+func (l *Library) Loop(name string, z, x []float32) func() {
+	symbol := C.CString(name)
+	defer C.free(unsafe.Pointer(symbol))
+	address := C.dlsym(l.handle, symbol)
+	return func() { C.call_loop(address, (*C.float)(&z[0]), (*C.float)(&x[0]), C.long(len(z))) }
 }
 
 // SweepExpf compares glibc's expf with its exp on count successive encodings from first,

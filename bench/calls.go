@@ -1,0 +1,98 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/halfulp/halfulp"
+	"github.com/halfulp/halfulp/internal/dtype"
+)
+
+var wideTypes = []dtype.Type{dtype.F32, dtype.F64}
+
+var sink float64
+
+// shortCalls times f32 Exp on a few elements, beside math.Exp on one.
+func shortCalls(out io.Writer, _ []function) error {
+	const repeats = 2000
+	x := benchmarkSet[0].inputs(dtype.F32, 128)[0]
+	values, z := dtype.View[float32](x), make([]float32, x.Len)
+	lengths := []int{1, 3, 8, 17, 100}
+	works := []func(){func() {
+		sum := 0.0
+		for i := range repeats {
+			sum += math.Exp(float64(values[i%128]))
+		}
+		sink = sum
+	}}
+	for _, n := range lengths {
+		works = append(works, func() {
+			for range repeats {
+				halfulp.Exp(z[:n], values[:n])
+			}
+		})
+	}
+	times := leastTimes(500, works...)
+	t := table{{"elements", "ns", "calls of math.Exp"}}
+	for i, n := range lengths {
+		t = append(t, []string{fmt.Sprint(n), figure(times[1+i]/repeats, 1), figure(times[1+i]/times[0], 2)})
+	}
+	return t.print(out, fmt.Sprintf("One call of f32 Exp; math.Exp takes %.1f ns", times[0]/repeats))
+}
+
+// firstCallVariable holds a function and a type, in a child that is to time its first call.
+const firstCallVariable = "HALFULP_BENCH_FIRST_CALL"
+
+// This runs before main, so that a test binary can be its own child too.
+func init() {
+	name, typeName, isChild := strings.Cut(os.Getenv(firstCallVariable), " ")
+	if !isChild {
+		return
+	}
+	t, _ := dtype.Parse(typeName)
+	f := benchmarkSet[slices.IndexFunc(benchmarkSet, func(f function) bool { return f.name == name })]
+	call := publicCall(name, dtype.Make(t, 1000), f.inputs(t, 1000))
+	start := time.Now()
+	call()
+	fmt.Print(time.Since(start).Nanoseconds())
+	os.Exit(0)
+}
+
+// firstCalls times the first call that a process makes.
+func firstCalls(out io.Writer, functions []function) error {
+	const elements, processes = 4_000_000, 5
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	t := table{{"", "f32 first, ms", "4 M, ms", "ratio", "f64 first, ms", "4 M, ms", "ratio"}}
+	for _, f := range functions {
+		row := []string{f.name}
+		for _, typ := range wideTypes {
+			first := make([]float64, processes)
+			for i := range first {
+				child := exec.Command(self)
+				child.Env = append(os.Environ(), fmt.Sprintf("%s=%s %v", firstCallVariable, f.name, typ))
+				text, err := child.Output()
+				if err == nil {
+					first[i], err = strconv.ParseFloat(string(text), 64)
+				}
+				if err != nil {
+					return fmt.Errorf("the first call of %s: %w", f.name, err)
+				}
+			}
+			slices.Sort(first)
+			long := leastTimes(3, publicCall(f.name, dtype.Make(typ, elements), f.tiled(typ, elements), halfulp.Serial))[0]
+			row = append(row, figure(first[processes/2]/1e6, 2), figure(long/1e6, 2), figure(first[processes/2]/long, 2))
+		}
+		t = append(t, row)
+	}
+	return t.print(out, fmt.Sprintf("A process's first call, on 1,000 elements (the median of %d), over a call on 4 million on one thread", processes))
+}

@@ -1,0 +1,60 @@
+package main
+
+import (
+	"math"
+	"time"
+
+	"github.com/halfulp/halfulp"
+	"github.com/halfulp/halfulp/internal/dtype"
+)
+
+// publicCall returns a call of one of the root package's functions, as a user would make it.
+func publicCall(name string, result dtype.Slice, args []dtype.Slice, options ...halfulp.Option) func() {
+	if result.Type == dtype.F32 {
+		return typedCall[float32](name, result, args, options)
+	}
+	return typedCall[float64](name, result, args, options)
+}
+
+func typedCall[T float32 | float64](name string, result dtype.Slice, args []dtype.Slice, options []halfulp.Option) func() {
+	z, x, y := dtype.View[T](result), dtype.View[T](args[0]), dtype.View[T](args[len(args)-1])
+	if f := map[string]func(z, x, y []T, _ ...halfulp.Option){"pow": halfulp.Pow[T], "atan2": halfulp.Atan2[T]}[name]; f != nil {
+		return func() { f(z, x, y, options...) }
+	}
+	f := map[string]func(z, x []T, _ ...halfulp.Option){
+		"exp": halfulp.Exp[T], "exp2": halfulp.Exp2[T], "exp10": halfulp.Exp10[T], "expm1": halfulp.Expm1[T],
+		"log": halfulp.Log[T], "log2": halfulp.Log2[T], "log1p": halfulp.Log1p[T], "cbrt": halfulp.Cbrt[T],
+		"sin": halfulp.Sin[T], "cos": halfulp.Cos[T], "tan": halfulp.Tan[T], "tanh": halfulp.Tanh[T],
+		"erf": halfulp.Erf[T], "asin": halfulp.Asin[T], "atan": halfulp.Atan[T],
+	}[name]
+	return func() { f(z, x, options...) }
+}
+
+// leastTimes lets the works take turns, and returns the least nanoseconds that each took.
+func leastTimes(turns int, works ...func()) []float64 {
+	least := make([]float64, len(works))
+	for turn := range 1 + turns { // the first is to compile, and to touch memory
+		for i, work := range works {
+			start := time.Now()
+			work()
+			if elapsed := float64(time.Since(start)); turn == 0 {
+				least[i] = math.Inf(1)
+			} else {
+				least[i] = min(least[i], elapsed)
+			}
+		}
+	}
+	return least
+}
+
+// tiled returns n elements of each argument, which repeat some thousands of drawn ones.
+func (f *function) tiled(t dtype.Type, n int) []dtype.Slice {
+	args := f.inputs(t, min(n, 1<<16))
+	for i, drawn := range args {
+		args[i] = dtype.Make(t, n)
+		for rest := args[i].Bytes(); len(rest) > 0; {
+			rest = rest[copy(rest, drawn.Bytes()):]
+		}
+	}
+	return args
+}
