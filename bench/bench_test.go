@@ -115,3 +115,24 @@ func TestRatiosTakeTheFastestPeerThatIsAccurateEnough(t *testing.T) {
 		t.Errorf("got %q\nwant %q", got, want)
 	}
 }
+
+func TestChartReadsWhatTheBenchmarkPrints(t *testing.T) {
+	var races []*race
+	for _, typ := range dtype.Floats {
+		for i := range benchmarkSet {
+			r := &race{function: &benchmarkSet[i], typ: typ}
+			for _, tier := range tiers {
+				r.contenders = append(r.contenders, &contender{name: tier.name, best: 2})
+			}
+			r.contenders = append(r.contenders, &contender{name: "svml-ha-direct", class: peer.OneULP, best: float64(typ.Size())},
+				&contender{name: "svml-ha", class: peer.OneULP, isBeyond: true, best: 1})
+			races = append(races, r)
+		}
+	}
+	var report strings.Builder
+	writeResults(&report, races)
+	got := readRatios(report.String())
+	if len(got) != 2 || len(got[0].ratios) != len(benchmarkSet) || got[0].ratios["exp"] != 2 || got[1].ratios["cbrt"] != 4 {
+		t.Errorf("got %v from\n%s", got, &report)
+	}
+}

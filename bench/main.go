@@ -106,6 +106,12 @@ func newCommand() *cobra.Command {
 
 	root.AddCommand(chainCommand, gpuCommand, gpuRowsCommand, rowsCommand, scalarCommand, sweepCommand)
 	root.AddCommand(publicCommands()...)
+	root.AddCommand(&cobra.Command{
+		Use:   "chart TITLE=FILE...",
+		Short: "Draw saved runs beside the peers as SVG",
+		Args:  cobra.MinimumNArgs(1),
+		RunE:  func(c *cobra.Command, runs []string) error { return chart(c.OutOrStdout(), runs) },
+	})
 	return root
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/halfulp/halfulp/bench/peer"
 	"github.com/halfulp/halfulp/internal/device/cpu"
 	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/native"
 )
 
 const (
@@ -47,6 +48,8 @@ type contender struct {
 	name     string
 	class    peer.Class // Unranked for halfulp itself
 	isScalar bool
+	// isBeyond says that it uses a later instruction set than the one being timed.
+	isBeyond bool
 	time     func(repeats int) (time.Duration, error)
 	best     float64 // nanoseconds per element
 }
@@ -106,7 +109,8 @@ func (r *race) enterPeers(libraries map[string]*peer.Library, isa peer.ISA) {
 		if routine, ok := library.Find(p, r.function.name, len(r.args), r.typ, isa); ok {
 			r.contenders = append(r.contenders, &contender{
 				name: p.Name, class: p.Class, isScalar: p.Scalar,
-				time: func(repeats int) (time.Duration, error) { return routine.Time(r.result, r.args, repeats), nil },
+				isBeyond: p.Dispatches && isa == peer.ISAs["avx2"] && native.HasAVX512(),
+				time:     func(repeats int) (time.Duration, error) { return routine.Time(r.result, r.args, repeats), nil },
 			})
 		}
 	}
@@ -184,9 +188,9 @@ func (r *race) timeOf(name string) float64 {
 }
 
 // rival returns the fastest peer that is at least as accurate as class, or nil.
-func (r *race) rival(class peer.Class) (fastest *contender) {
+func (r *race) rival(class peer.Class, beyondToo bool) (fastest *contender) {
 	for _, c := range r.contenders {
-		if c.class >= class && (fastest == nil || c.best < fastest.best) {
+		if c.class >= class && (beyondToo || !c.isBeyond) && (fastest == nil || c.best < fastest.best) {
 			fastest = c
 		}
 	}

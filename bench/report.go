@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/halfulp/halfulp/bench/peer"
@@ -19,9 +20,15 @@ func writeResults(report *strings.Builder, races []*race) {
 		timesOf(byType[t]).write(report, fmt.Sprintf("%v: ns per element (- where a peer lacks the function)", t))
 	}
 	halfTimes(byType).write(report, "The 16-bit types beside f32: ns per element")
-	ratiosOf(byType[dtype.F32], tiers).write(report, "f32: time of the fastest peer at 4 ULP, 1 ULP and correctly rounded, over halfulp's")
-	// f64 High does not promise correct rounding, so it has no class of peers.
-	ratiosOf(byType[dtype.F64], tiers[:2]).write(report, "f64: time of the fastest peer at 4 ULP and 1 ULP, over halfulp's")
+	writeRatios := func(beyondToo bool, suffix string) {
+		ratiosOf(byType[dtype.F32], tiers, beyondToo).write(report, "f32: time of the fastest peer at 4 ULP, 1 ULP and correctly rounded, over halfulp's"+suffix)
+		// f64 High does not promise correct rounding, so it has no class of peers.
+		ratiosOf(byType[dtype.F64], tiers[:2], beyondToo).write(report, "f64: time of the fastest peer at 4 ULP and 1 ULP, over halfulp's"+suffix)
+	}
+	writeRatios(false, "")
+	if slices.ContainsFunc(byType[dtype.F32][0].contenders, func(c *contender) bool { return c.isBeyond }) {
+		writeRatios(true, ", with SVML free to use AVX-512")
+	}
 }
 
 func timesOf(races []*race) table {
@@ -60,7 +67,7 @@ func halfTimes(byType map[dtype.Type][]*race) table {
 	return t
 }
 
-func ratiosOf(races []*race, tiers []tier) table {
+func ratiosOf(races []*race, tiers []tier, beyondToo bool) table {
 	t := table{{""}}
 	for _, r := range races {
 		t = append(t, []string{r.function.name})
@@ -71,7 +78,7 @@ func ratiosOf(races []*race, tiers []tier) table {
 		var ratios []float64
 		for i, r := range races {
 			ratio, name := math.NaN(), "no peer"
-			if rival := r.rival(tier.class); rival != nil {
+			if rival := r.rival(tier.class, beyondToo); rival != nil {
 				ratio, name = rival.best/r.timeOf(tier.name), rival.name
 				ratios = append(ratios, ratio)
 			}

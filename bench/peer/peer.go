@@ -25,7 +25,10 @@ type Peer struct {
 	Library string
 	// Scalar is set if a call computes one element rather than one vector.
 	Scalar bool
-	symbol func(call) string
+	// Dispatches is set if it picks its code by the CPU, and so runs AVX-512 code on 256-bit
+	// vectors too wherever it can.
+	Dispatches bool
+	symbol     func(call) string
 }
 
 // ISA is how the libraries spell an instruction set.
@@ -74,7 +77,7 @@ var All = []Peer{
 }
 
 func svml(name string, class Class, accuracy string, direct bool) Peer {
-	return Peer{Name: name, Class: class, Library: "libsvml.so", symbol: func(c call) string {
+	return Peer{Name: name, Class: class, Library: "libsvml.so", Dispatches: !direct, symbol: func(c call) string {
 		symbol := fmt.Sprint("__svml_", c.cName(), c.lanes(), accuracy)
 		if direct {
 			symbol += c.isa.svml

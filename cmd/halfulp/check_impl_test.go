@@ -106,6 +106,18 @@ func TestCheckThroughAPipe(t *testing.T) {
 	}
 }
 
+func TestDiffDoesNotPassAShardForTheWhole(t *testing.T) {
+	whole, part := filepath.Join(t.TempDir(), "whole.json"), filepath.Join(t.TempDir(), "part.json")
+	wantCheck(t, statusOK, `ok`, "sqrt", "--type", "f32", "--samples", "70000", "--json", whole)
+	wantCheck(t, statusOK, `part`, "sqrt", "--type", "f32", "--samples", "70000", "--json", part, "--shard", "1/2")
+	if got := invoke(t, "", "diff", whole, part); got.status != statusTrouble || !strings.Contains(got.stderr, "not complete") {
+		t.Errorf("got %+v", got)
+	}
+	if got := invoke(t, "", "diff", part, part); got.status != statusOK {
+		t.Errorf("a shard against itself gives %+v", got)
+	}
+}
+
 func TestCheckOurGeometricFunctions(t *testing.T) {
 	wantCheck(t, statusOK, `(?s)fast_length.* 0 failed`, "cross", "distance", "dot", "length", "normalize", "fast_length", "--tier", "fast,default", "--width", "3", "--samples", "1500")
 	wantCheck(t, statusOK, `3 passed, 0 failed`, "normalize", "--type", "f16", "--spec", "opencl-full", "--samples", "5000")

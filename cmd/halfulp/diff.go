@@ -19,7 +19,8 @@ func diffCommand() *cobra.Command {
 Worse is a larger worst error, more violations or a new kind of them, a new crash or hang, or
 a result that is now missing or skipped. The reports may be of different implementations or devices.
 
-Exit status: 0 nothing got worse, 1 something did, 2 nothing could be compared.`,
+Exit status: 0 nothing got worse, 1 something did, 2 nothing could be compared, or only
+the old report is complete.`,
 		Example: `  halfulp check exp log --json old.json
   halfulp check exp log --impl go --json new.json
   halfulp diff old.json new.json`,
@@ -37,6 +38,9 @@ Exit status: 0 nothing got worse, 1 something did, 2 nothing could be compared.`
 			}
 			if err = comparison.Write(cmd.OutOrStdout()); err == nil && comparison.Worse() {
 				return errViolation
+			}
+			if missing := reports[1].CheckWhole(); err == nil && missing != nil && reports[0].CheckWhole() == nil {
+				return fmt.Errorf("%s is not complete, so it may hide what got worse: %w", paths[1], missing)
 			}
 			return err
 		},

@@ -80,6 +80,7 @@ func TestVerdicts(t *testing.T) {
 		flushed    bool
 	}{
 		{full, "expm1", f32, open, args{minusZero}, 0, judge.WrongZeroSign, false},
+		{"cuda-intrinsic", "__log10f", f32, open, args{0x1.072ffcp-1}, -0x1.27f0dcp-2, ok, false}, // 2^-24 from the rounded value
 		{"cuda", "expm1", f32, open, args{minusZero}, 0, judge.WrongZeroSign, false},
 		{relaxed, "expm1", f32, open, args{minusZero}, 0, ok, false},
 		{full, "exp", f32, kept, args{-200}, minusZero, ok, false},
