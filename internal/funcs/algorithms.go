@@ -1,6 +1,8 @@
 package funcs
 
 import (
+	"math"
+
 	"github.com/halfulp/halfulp/internal/dtype"
 	"github.com/halfulp/halfulp/internal/ir"
 )
@@ -26,6 +28,9 @@ type algorithms[A ir.Value | xy] struct {
 	// it does not report the input as unusual. It is optional, and speeds up f32 High.
 	wide32    func(A) (y, unusual ir.Value)
 	wideError float64
+	// wideNormal allows a cheaper rounding test. It says that, unusual inputs aside, wide32 gives
+	// NaN only where that is the answer, and no F32 subnormal but one that is all but exact.
+	wideNormal bool
 
 	// fast64 and default64 are optional.
 	fast64, default64 func(A) ir.Value
@@ -119,6 +124,9 @@ func (a algorithms[A]) build(t dtype.Type, tier Tier, args []ir.Value) ir.Value 
 	case chosen == wide32:
 		y, unusual := a.wide32(wide)
 		rounded, unsure := narrowWithin(y, a.wideError, t)
+		if a.wideNormal {
+			rounded, unsure = Cast(y, t), nearMidpoint32(y, a.wideError)
+		}
 		return ir.Rare(ir.Or(unusual, unsure), Cast(a.toOdd64(t, wide), t), rounded)
 	case chosen == checked64:
 		rounded, unsure := narrowWithin(a.default64(wide), oneULP64, t)
@@ -170,6 +178,16 @@ func argumentsIn[A ir.Value | xy](t dtype.Type, args []ir.Value) (packed A) {
 func narrowWithin(y ir.Value, relative float64, t dtype.Type) (rounded, unsure ir.Value) {
 	inner, outer := Widen(Cast(ir.Mul(y, 1-relative), t)), Widen(Cast(ir.Mul(y, 1+relative), t))
 	return inner, ir.Ne(inner, outer)
+}
+
+// nearMidpoint32 is true if a value within the relative error of the F64 y could lie halfway between
+// two normal F32. The bits that narrowing drops are moved to the top, where a midpoint is the point
+// at which a signed integer wraps, and so interleaved vectors share one comparison.
+func nearMidpoint32(y ir.Value, relative float64) ir.Value {
+	dropped := dtype.F64.Precision() - dtype.F32.Precision()
+	shift, midpoint := dtype.F64.Bits()-dropped, uint64(1)<<(dropped-1)
+	margin := uint64(math.Ldexp(relative, dtype.F64.Precision())) + 1
+	return ir.Gt(ir.Shl(ir.Sub(ir.Bits(y), margin), shift), (midpoint-2*margin)<<shift)
 }
 
 // mayBeMidpoint is true if the F32 y lies halfway between two values of the 16-bit

@@ -16,12 +16,12 @@ func init() {
 	define(
 		&Func{Name: "asin", GoName: "Asin", Doc: "sets dst to the arcsine of x, from -π/2 to π/2, or NaN if |x| > 1", method: algorithms[ir.Value]{
 			fast32: asinFast, default32: asinDefault, fast64: asinFast, default64: asinDefault,
-			wide32: wideArc(asinBy, asinWide, 1), wideError: asinWideError,
+			wide32: wideArc(asinBy, asinWide, 1), wideError: asinWideError, wideNormal: true,
 			pair64: func(x ir.Value) pair { return asinSize(x, sineFold.finePair).flipSign(signOf(x)) },
 		}},
 		&Func{Name: "acos", GoName: "Acos", Doc: "sets dst to the arccosine of x, from 0 to π, or NaN if |x| > 1", method: algorithms[ir.Value]{
 			fast32: acosFast, default32: acosDefault, fast64: acosFast, default64: acosDefault,
-			wide32: wideArc(acosBy, asinWide, 1), wideError: asinWideError,
+			wide32: wideArc(acosBy, asinWide, 1), wideError: asinWideError, wideNormal: true,
 			pair64: func(x ir.Value) pair { return acosPair(x, sineFold.finePair) },
 		}},
 		&Func{Name: "asinpi", GoName: "Asinpi", Doc: "sets dst to asin(x)/π, from -0.5 to 0.5, or NaN if |x| > 1", method: algorithms[ir.Value]{
@@ -31,7 +31,7 @@ func init() {
 		}},
 		&Func{Name: "acospi", GoName: "Acospi", Doc: "sets dst to acos(x)/π, from 0 to 1, or NaN if |x| > 1", method: algorithms[ir.Value]{
 			default32: acospiDefault, default64: acospiDefault,
-			wide32: wideArc(acosBy, asinWide, 1/math.Pi), wideError: asinWideError,
+			wide32: wideArc(acosBy, asinWide, 1/math.Pi), wideError: asinWideError, wideNormal: true,
 			pair64: func(x ir.Value) pair { return overPi(acosPair(x, sineFold.finePair)) },
 		}},
 	)

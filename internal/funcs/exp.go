@@ -3,6 +3,7 @@ package funcs
 import (
 	"math"
 
+	"github.com/halfulp/halfulp/internal/dtype"
 	"github.com/halfulp/halfulp/internal/ir"
 )
 
@@ -38,7 +39,11 @@ func (b *base) algorithms(accurate func(ir.Value) scaled) algorithms[ir.Value] {
 	standard := func(x ir.Value) ir.Value { return b.finish(x, accurate(x)) }
 	return algorithms[ir.Value]{
 		fast32: fast, default32: standard,
-		wide32: b.wide32, wideError: 0x1p-39,
+		wide32: func(x ir.Value) (y, unusual ir.Value) {
+			y, _ = b.wide32(x)
+			return y, beyond(x, float64(-dtype.F32.MinExp())/b.log2)
+		},
+		wideError: 0x1p-39, wideNormal: true,
 		fast64: fast, default64: standard,
 		pair64: b.pair64, correct64: b.correct64,
 	}

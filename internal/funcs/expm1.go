@@ -44,8 +44,8 @@ func (f fromExpm1) algorithms() algorithms[ir.Value] {
 	return algorithms[ir.Value]{
 		fast32: fast, default32: standard,
 		wide32:    func(x ir.Value) (y, unusual ir.Value) { return f.plain(x, expm1ForF32), baseE.nearLimits(x) },
-		wideError: expm1ForF32Error,
-		fast64:    fast, default64: standard,
+		wideError: expm1ForF32Error, wideNormal: true,
+		fast64: fast, default64: standard,
 		pair64: func(x ir.Value) pair {
 			return rarePair(beyond(x, expm1Limit(x)), f.far(x), f.inParts(x, expm1Precise))
 		},

@@ -26,7 +26,7 @@ func init() {
 				wide32: func(x ir.Value) (y, unusual ir.Value) {
 					return tanhPlain(x, expm1ForF32), x.Builder().ConstBits(dtype.Bool, 0)
 				},
-				wideError: expm1ForF32Error,
+				wideError: expm1ForF32Error, wideNormal: true,
 				fast64:    tanhFast,
 				default64: func(x ir.Value) ir.Value { return tanhInParts(x, expm1ByEighths).hi },
 				pair64:    func(x ir.Value) pair { return tanhInParts(x, expm1Precise) },

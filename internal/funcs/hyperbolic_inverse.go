@@ -27,7 +27,7 @@ func init() {
 func inverseHyperbolic(precise func(ir.Value) pair, wide func(ir.Value) (y, unusual ir.Value)) algorithms[ir.Value] {
 	return algorithms[ir.Value]{
 		default32: func(x ir.Value) ir.Value { return precise(x).hi },
-		wide32:    wide, wideError: seriesWideError,
+		wide32:    wide, wideError: seriesWideError, wideNormal: true,
 		pair64: precise,
 	}
 }

@@ -14,7 +14,7 @@ import (
 func init() {
 	define(&Func{Name: "log", GoName: "Log", Doc: "sets dst to the natural logarithm of x", method: algorithms[ir.Value]{
 		fast32: logarithm(logFast32Kernel), default32: logarithm(logDefault32Kernel),
-		wide32: logWide32, wideError: 0x1p-39,
+		wide32: logWide32, wideError: 0x1p-39, wideNormal: true,
 		fast64: logarithm(logFast64Kernel), default64: logarithm(logDefault64Kernel),
 		pair64: logScale{}.pair64, correct64: logScale{}.correct64,
 	}})

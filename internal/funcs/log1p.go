@@ -18,8 +18,8 @@ func init() {
 		method: algorithms[ir.Value]{
 			fast32: fast, default32: standard,
 			wide32:    func(x ir.Value) (y, unusual ir.Value) { return log1pWide(x), log1pUnusual(x) },
-			wideError: seriesWideError,
-			fast64:    fast, default64: standard,
+			wideError: seriesWideError, wideNormal: true,
+			fast64: fast, default64: standard,
 			pair64: log1pPair64,
 		},
 	})

@@ -40,7 +40,7 @@ func logInBase(l *atanhSeries, fast polynomial, precise logScale) algorithms[ir.
 		wide32: func(x ir.Value) (y, unusual ir.Value) {
 			return l.quick(logArgumentOf(ir.Bits(x)), l.wide), notPositiveNormal(x)
 		},
-		wideError: seriesWideError,
+		wideError: seriesWideError, wideNormal: true,
 		fast64:    logarithm(func(bits ir.Value) ir.Value { return l.quick(logArgumentOf(bits), l.q64) }),
 		default64: standard,
 		pair64:    precise.pair64, correct64: precise.correct64,

@@ -19,7 +19,7 @@ func init() {
 			Doc: "sets dst to 1 over the square root of x. That is ±Inf at ±0, and NaN below",
 			method: algorithms[ir.Value]{
 				fast32: roundedRoot(reciprocalRoot(rsqrtFastKernel)), default32: roundedRoot(reciprocalRoot(rsqrtDefaultKernel)),
-				wide32: rsqrtWide32, wideError: 0x1p-38,
+				wide32: rsqrtWide32, wideError: 0x1p-38, wideNormal: true,
 				pair64: reciprocalRoot(rsqrtPairKernel),
 			},
 		},
@@ -27,7 +27,7 @@ func init() {
 			Name: "cbrt", GoName: "Cbrt", Doc: "sets dst to the cube root of x, which has the sign of x",
 			method: algorithms[ir.Value]{
 				fast32: roundedRoot(cubeRoot(cbrtKernel32(cbrtFast32))), default32: roundedRoot(cubeRoot(cbrtKernel32(cbrtDefault32))),
-				wide32: cbrtWide32, wideError: 0x1p-37,
+				wide32: cbrtWide32, wideError: 0x1p-37, wideNormal: true,
 				fast64: roundedRoot(cubeRoot(cbrtFast64Kernel)), default64: roundedRoot(cubeRoot(cbrtDefault64Kernel)),
 				pair64: cubeRoot(cbrtPairKernel),
 			},

@@ -38,8 +38,8 @@ func circular(standard func(angle) ir.Value, precise func(fineAngle) pair, plain
 	return algorithms[ir.Value]{
 		fast32: fast, default32: accurate,
 		wide32:    func(x ir.Value) (y, unusual ir.Value) { return plain(x, &trigWide), isFarAngle(x) },
-		wideError: 0x1p-43,
-		fast64:    fast, default64: accurate,
+		wideError: 0x1p-43, wideNormal: true,
+		fast64: fast, default64: accurate,
 		pair64: func(x ir.Value) pair { return precise(anyAngle(x).refined()) },
 	}
 }
