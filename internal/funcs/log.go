@@ -14,6 +14,7 @@ import (
 func init() {
 	define(&Func{Name: "log", GoName: "Log", Doc: "sets dst to the natural logarithm of x", method: algorithms[ir.Value]{
 		fast32: logarithm(logFast32Kernel), default32: logarithm(logDefault32Kernel),
+		half:   halfLogarithm(logHalfKernel, halfFits{logF16, logBF16}),
 		wide32: logWide32, wideError: 0x1p-39, wideNormal: true,
 		fast64: logarithm(logFast64Kernel), default64: logarithm(logDefault64Kernel),
 		pair64: logScale{}.pair64, correct64: logScale{}.correct64,
@@ -46,6 +47,16 @@ func splitOctave(bits ir.Value, start float64) octave {
 	return o
 }
 
+// ln2PerField is ln 2 over the unit of an F32's exponent field.
+const ln2PerField = math.Ln2 * 0x1p-23
+
+// splitField is splitOctave for F32 with a step fewer: it leaves the exponent in its
+// field, times 2^23. The mantissa is 1 + f.
+func splitField(bits ir.Value, start float64) (field, f ir.Value) {
+	whole := ir.And(ir.Sub(bits, encoding(ir.FromBits(bits), start)), dtype.F32.SignBit()|dtype.F32.InfBits())
+	return ir.Convert(whole, dtype.F32), ir.Sub(ir.FromBits(ir.Sub(bits, whole)), 1)
+}
+
 // logSpecial returns y, a logarithm of x, unless x is zero, negative, infinite or NaN.
 func logSpecial(x, y ir.Value) ir.Value {
 	y = ir.Select(ir.Lt(x, inf), y, x)
@@ -61,9 +72,8 @@ func logarithm(kernel func(bits ir.Value) ir.Value) func(ir.Value) ir.Value {
 
 // logByPolynomial adds e·ln 2 in one step: in F32, ln 2 is off by only 0.03 ULP.
 func logByPolynomial(bits ir.Value, start float64, q polynomial) ir.Value {
-	o := splitOctave(bits, start)
-	r := ir.Sub(o.mantissa, 1)
-	return ir.FMA(o.exponent, ln2.f32[0], ir.FMA(ir.Mul(r, r), q.at(r), r))
+	field, r := splitField(bits, start)
+	return ir.FMA(field, ln2PerField, ir.FMA(ir.Mul(r, r), q.at(r), r))
 }
 
 func logFast32Kernel(bits ir.Value) ir.Value { return logByPolynomial(bits, math.Sqrt2/2, logFast32) }

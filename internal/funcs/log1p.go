@@ -10,16 +10,15 @@ import (
 // ln(1 + x) takes only its octave from the rounded sum. The remainder comes from x itself.
 
 func init() {
-	standard := log1pBy(log1pDefaultKernel, logDefault32Kernel, logDefault64Kernel)
-	fast := log1pBy(log1pFastKernel, logFast32Kernel, logFast64Kernel)
 	define(&Func{
 		Name: "log1p", GoName: "Log1p",
 		Doc: "sets dst to the natural logarithm of 1+x, accurately even for x near 0",
 		method: algorithms[ir.Value]{
-			fast32: fast, default32: standard,
+			fast32: log1pBy(log1pFast32Kernel, logFast32Kernel), default32: log1pBy(log1pDefaultKernel, logDefault32Kernel),
+			half:      log1pHalf,
 			wide32:    func(x ir.Value) (y, unusual ir.Value) { return log1pWide(x), log1pUnusual(x) },
 			wideError: seriesWideError, wideNormal: true,
-			fast64: fast, default64: standard,
+			fast64: log1pBy(log1pFast64Kernel, logFast64Kernel), default64: log1pBy(log1pDefaultKernel, logDefault64Kernel),
 			pair64: log1pPair64,
 		},
 	})
@@ -62,20 +61,30 @@ func log1pUnusual(x ir.Value) ir.Value {
 	return notFromUntil(ir.Add(x, 1), least, 1/least)
 }
 
-// log1pBy extends a kernel to every input, with those of ln x for the largest.
-func log1pBy(kernel, log32, log64 func(ir.Value) ir.Value) func(ir.Value) ir.Value {
+// log1pBy extends a kernel to every input, with that of ln x for the largest.
+func log1pBy(kernel, log func(ir.Value) ir.Value) func(ir.Value) ir.Value {
 	return func(x ir.Value) ir.Value {
 		sum := ir.Add(x, 1)
-		return ir.Rare(log1pUnusual(x), logSpecial(sum, byType(x, log32, log64)(ir.Bits(sum))), kernel(x))
+		return ir.Rare(log1pUnusual(x), logSpecial(sum, log(ir.Bits(sum))), kernel(x))
 	}
 }
 
-func log1pFastKernel(x ir.Value) ir.Value {
-	a := log1pArgument(x)
-	if x.Type() == dtype.F64 {
-		return log1pSeries.quick(a, log1pSeries64)
-	}
-	return ir.FMA(a.count, -ln2.f32[0], ir.FMA(ir.Mul(a.f, a.f), log1pFast32.at(a.f), a.f))
+// log1pField is log1pArgument for F32 with the count left in its field, times 2^23.
+// Its octave is centred on 1, for shorter polynomials, so f may be rounded.
+func log1pField(x ir.Value) (field, f ir.Value) {
+	halvings := ir.Sub(encoding(x, math.Sqrt2/2)+1<<23-1, ir.Bits(ir.Add(x, 1)))
+	halvings = ir.And(halvings, dtype.F32.SignBit()|dtype.F32.InfBits())
+	power := ir.FromBits(ir.Add(halvings, encoding(x, 1)))
+	return ir.Convert(halvings, dtype.F32), ir.FMA(x, power, ir.Neg(ir.Sub(1, power)))
+}
+
+func log1pFast32Kernel(x ir.Value) ir.Value {
+	field, f := log1pField(x)
+	return ir.FMA(field, -ln2PerField, ir.FMA(ir.Mul(f, f), logFast32.at(f), f))
+}
+
+func log1pFast64Kernel(x ir.Value) ir.Value {
+	return log1pSeries.quick(log1pArgument(x), log1pSeries64)
 }
 
 func log1pDefaultKernel(x ir.Value) ir.Value {

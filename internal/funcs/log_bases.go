@@ -7,10 +7,12 @@ import (
 )
 
 func init() {
+	binary := logInBase(log2Series, log2Fast32, logScale{&log2OfE})
+	binary.half = halfLogarithm(log2Kernel32, halfFits{log2F16, log2BF16})
 	define(
 		&Func{
 			Name: "log2", GoName: "Log2", Doc: "sets dst to the binary logarithm of x",
-			method: logInBase(log2Series, log2Fast32, logScale{&log2OfE}),
+			method: binary,
 		},
 		&Func{
 			Name: "log10", GoName: "Log10", Doc: "sets dst to the decimal logarithm of x",

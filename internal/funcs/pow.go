@@ -10,12 +10,12 @@ func init() {
 		&Func{
 			Name: "pow", GoName: "Pow", Args: reals("x", "y"),
 			Doc:    "sets dst to x**y. That is NaN for a finite x below zero unless y is whole, and 1 for 1**NaN, NaN**0 and (-1)**Inf",
-			method: powAlgorithms(func(a xy) powArgs { return powArgs{xy: a, special: powSpecial} }),
+			method: withHalf(func(a xy) powArgs { return powArgs{xy: a, special: powSpecial} }),
 		},
 		&Func{
 			Name: "powr", GoName: "Powr", Args: reals("x", "y"), nearlyRounded32: true,
 			Doc:    "sets dst to e**(y*log(x)). Unlike Pow it gives NaN for x below zero, 0**0, Inf**0, 1**Inf and any NaN",
-			method: powAlgorithms(func(a xy) powArgs { return powArgs{xy: a, special: powrSpecial} }),
+			method: withHalf(func(a xy) powArgs { return powArgs{xy: a, special: powrSpecial} }),
 		},
 	)
 }
@@ -43,6 +43,16 @@ func (a powArgs) stretched(l pair) pair {
 }
 
 func (a powArgs) exponentParts() expansion { return append(expansion{a.y}, a.rest...) }
+
+// withSize returns a.special of size, which it works out only if an unusual lane needs it:
+// zeros, infinities and NaN take a short detour.
+func (a powArgs) withSize(unusual, size ir.Value) ir.Value {
+	return a.special(a.xy, ir.Rare(a.needsSize(unusual), size, a.x))
+}
+
+func (a powArgs) needsSize(unusual ir.Value) ir.Value {
+	return ir.And(unusual, ir.And(hasExponent(a.x), isFinite(a.y)))
+}
 
 func (a powArgs) signed(power ir.Value) ir.Value {
 	if !a.sign.Valid() {
@@ -88,7 +98,7 @@ func power(a powArgs, kernel powKernel, tier Tier) ir.Value {
 	if tier != Fast {
 		size = settleOverflow(a, exponent, size)
 	}
-	return a.signed(ir.Rare(unusual, a.special(a.xy, size), common.normal()))
+	return a.signed(ir.Rare(unusual, a.withSize(unusual, size), common.normal()))
 }
 
 // settleOverflow makes size, which approximates |x|^y = e^exponent, infinite exactly where

@@ -27,6 +27,7 @@ func init() {
 			Name: "cbrt", GoName: "Cbrt", Doc: "sets dst to the cube root of x, which has the sign of x",
 			method: algorithms[ir.Value]{
 				fast32: roundedRoot(cubeRoot(cbrtKernel32(cbrtFast32))), default32: roundedRoot(cubeRoot(cbrtKernel32(cbrtDefault32))),
+				half:   cbrtHalf,
 				wide32: cbrtWide32, wideError: 0x1p-37, wideNormal: true,
 				fast64: roundedRoot(cubeRoot(cbrtFast64Kernel)), default64: roundedRoot(cubeRoot(cbrtDefault64Kernel)),
 				pair64: cubeRoot(cbrtPairKernel),
@@ -140,6 +141,25 @@ func cbrtStep(x, r ir.Value, q polynomial) pair {
 
 func cbrtKernel32(q polynomial) rootKernel {
 	return func(x ir.Value) pair { return cbrtStep(x, cbrtSeed(x), q) }
+}
+
+// cbrtHalf needs no test for an F16: none is subnormal in F32, zeros and NaN pass through,
+// and a polynomial of even degree keeps the sign of an infinity.
+func cbrtHalf(t dtype.Type, _ Tier, x ir.Value) ir.Value {
+	if t == dtype.F16 {
+		return cbrtHalfKernel(x, cbrtF16)
+	}
+	return cubeRoot(func(x ir.Value) pair { return single(cbrtHalfKernel(x, cbrtBF16)) })(x).hi
+}
+
+// cbrtHalfKernel starts from r near |x|^(-2/3). The root is y·(y²·r)^(-1/3), with y = x·r.
+func cbrtHalfKernel(x ir.Value, p polynomial) ir.Value {
+	const dropped = 9
+	origin := 0x1p23 + math.Round(seedOrigin(dtype.F32, 1.5)/(1<<dropped))
+	sum := ir.FMA(ir.Convert(ir.Bits(ir.Abs(x)), dtype.F32), -2./(3<<dropped), origin)
+	r := ir.FromBits(ir.Shl(ir.Bits(sum), dropped))
+	y := ir.Mul(x, r)
+	return ir.Mul(y, p.at(ir.Mul(ir.Mul(y, y), r)))
 }
 
 // cbrtWide32 needs no test: an F32 is normal in F64, and zeros and infinities pass through.
