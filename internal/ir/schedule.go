@@ -21,13 +21,19 @@ type Detour struct {
 }
 
 // Schedule orders the program, moving what only a rare value needs into a detour.
-func (p *Program) Schedule() Block {
-	s := scheduler{p, make([]bool, len(p.Nodes)), make([]bool, len(p.Nodes))}
+func (p *Program) Schedule() Block { return p.schedule(true) }
+
+// Outline is Schedule without the detours' bodies, which are often most of the work.
+func (p *Program) Outline() Block { return p.schedule(false) }
+
+func (p *Program) schedule(bodies bool) Block {
+	s := scheduler{p, bodies, make([]bool, len(p.Nodes)), make([]bool, len(p.Nodes))}
 	return s.block(p.Results)
 }
 
 type scheduler struct {
 	*Program
+	bodies   bool
 	computed []bool // in this block or one around it
 	found    []bool // scratch for needed
 }
@@ -63,11 +69,7 @@ func (s *scheduler) block(roots []ID) Block {
 		step, count := Step{Node: rest[0]}, 1
 		if n := &s.Nodes[rest[0]]; n.Op == OpRare {
 			count = s.groupSize(rest)
-			rare := make([]ID, count)
-			for i, id := range rest[:count] {
-				rare[i] = s.Nodes[id].Args[1]
-			}
-			step = Step{n.Args[0], &Detour{s.block(rare), rest[:count]}}
+			step = Step{n.Args[0], s.detour(rest[:count])}
 		}
 		block = append(block, step)
 		for _, id := range rest[:count] {
@@ -79,6 +81,17 @@ func (s *scheduler) block(roots []ID) Block {
 		s.computed[id] = false
 	}
 	return block
+}
+
+func (s *scheduler) detour(merges []ID) *Detour {
+	if !s.bodies {
+		return &Detour{Merges: merges}
+	}
+	rare := make([]ID, len(merges))
+	for i, id := range merges {
+		rare[i] = s.Nodes[id].Args[1]
+	}
+	return &Detour{s.block(rare), merges}
 }
 
 // groupSize counts the leading OpRare nodes that can share a detour: they have one

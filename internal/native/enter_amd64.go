@@ -11,16 +11,18 @@ import (
 // enter calls code. Without scratch memory it lends its own frame.
 //
 //go:noescape
-func enter(code unsafe.Pointer, addresses *unsafe.Pointer, lo, hi int, scratch unsafe.Pointer)
+func enter(code unsafe.Pointer, addresses *unsafe.Pointer, lo, hi int, scratch unsafe.Pointer) (reached int)
 
 // cpuidFeatures returns ECX of CPUID leaf 1, for F16C, which package cpu does not report.
 func cpuidFeatures() uint32
 
+const f16c = 1 << 29
+
+// hasAVX2 is found once: CPUID takes many microseconds in a virtual machine.
+var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpuidFeatures()&f16c != 0
+
 // HasAVX2 reports whether code for AVX2, FMA and F16C can be entered.
-func HasAVX2() bool {
-	const f16c = 1 << 29
-	return cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpuidFeatures()&f16c != 0
-}
+func HasAVX2() bool { return hasAVX2 }
 
 // HasAVX512 reports whether code for AVX-512 F, DQ, BW and VL can be entered.
 func HasAVX512() bool {

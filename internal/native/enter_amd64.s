@@ -5,7 +5,7 @@
 
 // The frame is const_stackScratch bytes, and const_maxVector more for alignment.
 // Generated code may use every register but SP, BP and R14.
-TEXT ·enter(SB), 0, $2112-40
+TEXT ·enter(SB), 0, $2112-48
 	MOVQ  code+0(FP), AX
 	MOVQ  addresses+8(FP), DI
 	MOVQ  lo+16(FP), CX
@@ -19,6 +19,7 @@ call:
 	ADDQ $(const_maxVector-1), SI
 	ANDQ $-const_maxVector, SI
 	CALL AX
+	MOVQ CX, reached+40(FP)
 	RET
 
 TEXT ·cpuidFeatures(SB), NOSPLIT, $0-4

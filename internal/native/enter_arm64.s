@@ -5,7 +5,7 @@
 
 // The frame is const_stackScratch bytes, and const_maxVector more for alignment.
 // Generated code may use every register but R18, R28, R29, R30 and the stack pointer.
-TEXT ·enter(SB), 0, $2112-40
+TEXT ·enter(SB), 0, $2112-48
 	MOVD code+0(FP), R4
 	MOVD addresses+8(FP), R0
 	MOVD lo+16(FP), R1
@@ -21,4 +21,5 @@ call:
 	// Another core may have written the code, and its barrier did not reach this one's pipeline.
 	ISB  $15
 	CALL (R4)
+	MOVD R1, reached+40(FP)
 	RET

@@ -4,6 +4,6 @@ package native
 
 import "unsafe"
 
-func enter(unsafe.Pointer, *unsafe.Pointer, int, int, unsafe.Pointer) {
+func enter(unsafe.Pointer, *unsafe.Pointer, int, int, unsafe.Pointer) int {
 	panic("native: this build cannot enter generated code")
 }

@@ -11,11 +11,12 @@ import (
 	"github.com/halfulp/halfulp/internal/ir"
 )
 
-// Code is a kernel in machine code. It computes a range of elements that is a whole
-// number of vectors long, and touches no other element.
+// Code is a loop in machine code. It computes a range of elements, touches no other, and
+// returns the index at which it stopped: early if it met an input that it cannot handle.
 type Code struct {
 	Bytes   []byte // position independent; the entry is at the start
-	Lanes   int    // elements in a vector, a power of two
+	Step    int    // elements in a turn of the loop
+	Tails   bool   // whether it also computes a last part of less than a step
 	Scratch int    // bytes of working memory
 }
 
@@ -31,8 +32,10 @@ const (
 // Kernel is mapped code. It is safe for concurrent use, and is unmapped when collected.
 type Kernel struct {
 	entry    unsafe.Pointer
-	lanes    int
+	step     int
 	scratch  int
+	direct   bool // the code does tails, and the stack holds its scratch memory
+	tails    bool
 	operands []Operand
 	results  int
 	// workspaces is set if a call needs more memory than the stack gives it.
@@ -75,7 +78,8 @@ func Load(code Code, operands []Operand, results int) (*Kernel, error) {
 	if err != nil {
 		return nil, fmt.Errorf("mapping executable memory: %w", err)
 	}
-	k := &Kernel{entry: unsafe.Pointer(&memory[0]), lanes: code.Lanes, scratch: code.Scratch, operands: operands, results: results}
+	k := &Kernel{entry: unsafe.Pointer(&memory[0]), step: code.Step, scratch: code.Scratch, operands: operands, results: results}
+	k.tails, k.direct = code.Tails, code.Tails && code.Scratch <= stackScratch
 	runtime.AddCleanup(k, unmap, memory)
 	if scratch, count := code.Scratch, len(operands); scratch > stackScratch || count > stackOperands {
 		k.workspaces = &sync.Pool{New: func() any {
@@ -85,43 +89,63 @@ func Load(code Code, operands []Operand, results int) (*Kernel, error) {
 	return k, nil
 }
 
-// Run computes elements lo up to hi. addresses holds that of element 0 of each operand.
+// Step is the number of elements in a turn of the loop.
+func (k *Kernel) Step() int { return k.step }
+
+// Run computes elements from lo up to hi, and returns the index at which the code stopped.
+// addresses holds that of element 0 of each operand. The step must be one vector.
 // Generated code cannot be preempted, so callers keep the range short.
 //
 // Run is not inlined so that its stack check gives the collector a place to stop the goroutine.
 //
 //go:noinline
-func (k *Kernel) Run(addresses []unsafe.Pointer, lo, hi int) {
-	var w *workspace
-	var scratch unsafe.Pointer
-	if k.workspaces != nil {
-		w = k.workspaces.Get().(*workspace)
-		scratch = unsafe.Pointer(&w.scratch[0])
+func (k *Kernel) Run(addresses []unsafe.Pointer, lo, hi int) (reached int) {
+	if !k.direct {
+		return k.runStaged(addresses, lo, hi)
 	}
-	whole := hi - (hi-lo)&(k.lanes-1)
-	if whole > lo {
-		enter(k.entry, &addresses[0], lo, whole, scratch)
-	}
-	switch {
-	case whole == hi:
-	case w != nil:
-		for i := range w.tails {
-			w.addresses[i] = unsafe.Pointer(&w.tails[i])
-		}
-		k.runTail(addresses, w.addresses, whole, hi-whole, scratch)
-	default:
-		var tails [stackOperands]vector
-		staged := [stackOperands]unsafe.Pointer{unsafe.Pointer(&tails[0]), unsafe.Pointer(&tails[1]), unsafe.Pointer(&tails[2]), unsafe.Pointer(&tails[3])}
-		k.runTail(addresses, staged[:], whole, hi-whole, nil)
-	}
-	if w != nil {
+	reached = enter(k.entry, &addresses[0], lo, hi, nil)
+	runtime.KeepAlive(k)
+	return reached
+}
+
+// RunSteps is Run for code of any step. It may leave a last part of less than a step.
+//
+//go:noinline
+func (k *Kernel) RunSteps(addresses []unsafe.Pointer, lo, hi int) (reached int) {
+	if k.scratch <= stackScratch {
+		reached = enter(k.entry, &addresses[0], lo, hi, nil)
+	} else {
+		w := k.workspaces.Get().(*workspace)
+		reached = enter(k.entry, &addresses[0], lo, hi, unsafe.Pointer(&w.scratch[0]))
 		k.workspaces.Put(w)
 	}
 	runtime.KeepAlive(k)
+	return reached
+}
+
+func (k *Kernel) runStaged(addresses []unsafe.Pointer, lo, hi int) int {
+	if k.tails || hi-lo >= k.step {
+		lo = k.RunSteps(addresses, lo, hi)
+	}
+	if k.tails || lo == hi || hi-lo >= k.step {
+		return lo
+	}
+	if len(k.operands) <= stackOperands {
+		var tails [stackOperands]vector
+		staged := [stackOperands]unsafe.Pointer{unsafe.Pointer(&tails[0]), unsafe.Pointer(&tails[1]), unsafe.Pointer(&tails[2]), unsafe.Pointer(&tails[3])}
+		return lo + k.runTail(addresses, staged[:], lo, hi-lo)
+	}
+	w := k.workspaces.Get().(*workspace)
+	defer k.workspaces.Put(w)
+	for i := range w.tails {
+		w.addresses[i] = unsafe.Pointer(&w.tails[i])
+	}
+	return lo + k.runTail(addresses, w.addresses, lo, hi-lo)
 }
 
 // runTail computes less than a vector in staging memory, so that no byte past a slice is touched.
-func (k *Kernel) runTail(addresses, staged []unsafe.Pointer, start, n int, scratch unsafe.Pointer) {
+// It returns n, or 0 if the code stopped.
+func (k *Kernel) runTail(addresses, staged []unsafe.Pointer, start, n int) int {
 	part := func(i int) []byte {
 		size := k.operands[i].Size
 		if k.operands[i].Uniform {
@@ -131,13 +155,16 @@ func (k *Kernel) runTail(addresses, staged []unsafe.Pointer, start, n int, scrat
 	}
 	for i := k.results; i < len(k.operands); i++ {
 		// The spare lanes repeat the real ones: zeros would send log down its rare path.
-		lanes := (*vector)(staged[i])[:min(k.lanes*k.operands[i].Size, maxVector)]
+		lanes := (*vector)(staged[i])[:min(k.step*k.operands[i].Size, maxVector)]
 		for done := copy(lanes, part(i)); done < len(lanes); done *= 2 {
 			copy(lanes[done:], lanes[:done])
 		}
 	}
-	enter(k.entry, &staged[0], 0, k.lanes, scratch)
+	if k.RunSteps(staged, 0, k.step) == 0 {
+		return 0
+	}
 	for i := range k.results {
 		copy(part(i), (*vector)(staged[i])[:])
 	}
+	return n
 }

@@ -5,15 +5,16 @@ import (
 	"unsafe"
 )
 
-// Lanes is the number of elements in a vector.
-func (k *Kernel) Lanes() int { return k.lanes }
+// Finishes reports whether the code itself computes all of n elements.
+func (k *Kernel) Finishes(n int) bool { return k.tails || uint32(n)%uint32(k.step) == 0 }
 
-// RunRows computes n elements, a whole number of vectors, in each of count rows. Operands
+// RunRows computes n elements, which the code Finishes, in each of count rows. Operands
 // are on the heap, and their rows are steps bytes apart. It may advance the addresses.
-// Like Run, it is not inlined.
+// It returns the number of rows done. If the code stopped in the next, the addresses are
+// that row's, and reached is the index in it. Like Run, it is not inlined.
 //
 //go:noinline
-func (k *Kernel) RunRows(addresses []unsafe.Pointer, steps []int, count, n int) {
+func (k *Kernel) RunRows(addresses []unsafe.Pointer, steps []int, count, n int) (done, reached int) {
 	var w *workspace
 	var scratch unsafe.Pointer
 	if k.scratch > stackScratch {
@@ -21,19 +22,22 @@ func (k *Kernel) RunRows(addresses []unsafe.Pointer, steps []int, count, n int) 
 		scratch = unsafe.Pointer(&w.scratch[0])
 	}
 	if count > 2 && len(addresses) <= mostIndexed {
-		k.runByIndex(addresses, steps, count, n, scratch)
+		done, reached = k.runByIndex(addresses, steps, count, n, scratch)
 	} else {
-		for row := range count {
-			if row > 0 {
+		for ; done < count; done++ {
+			if done > 0 {
 				Advance(addresses, steps)
 			}
-			enter(k.entry, &addresses[0], 0, n, scratch)
+			if reached = enter(k.entry, &addresses[0], 0, n, scratch); reached < n {
+				break
+			}
 		}
 	}
 	if w != nil {
 		k.workspaces.Put(w)
 	}
 	runtime.KeepAlive(k)
+	return done, reached
 }
 
 // mostIndexed is the most operands that runByIndex takes.
@@ -42,7 +46,7 @@ const mostIndexed = 64
 // runByIndex moves from row to row by the index of the first element, so that only the
 // operands with a pitch of their own need new addresses. Those can lie outside their
 // memory, so the collector must not see them.
-func (k *Kernel) runByIndex(addresses []unsafe.Pointer, steps []int, count, n int, scratch unsafe.Pointer) {
+func (k *Kernel) runByIndex(addresses []unsafe.Pointer, steps []int, count, n int, scratch unsafe.Pointer) (done, reached int) {
 	last := len(addresses) - 1
 	for k.operands[last].Uniform {
 		last--
@@ -60,13 +64,19 @@ func (k *Kernel) runByIndex(addresses []unsafe.Pointer, steps []int, count, n in
 			own = append(own, uint8(i))
 		}
 	}
-	for lo := 0; count > 0; lo, count = lo+pitch, count-1 {
-		enter(k.entry, (*unsafe.Pointer)(unsafe.Pointer(&bases)), lo, lo+n, scratch)
+	for lo := 0; done < count; lo, done = lo+pitch, done+1 {
+		if reached = enter(k.entry, (*unsafe.Pointer)(unsafe.Pointer(&bases)), lo, lo+n, scratch) - lo; reached < n {
+			for i := range addresses {
+				addresses[i] = unsafe.Add(addresses[i], done*steps[i])
+			}
+			break
+		}
 		for _, i := range own {
 			bases[i%mostIndexed] += drifts[i%mostIndexed]
 		}
 	}
 	runtime.KeepAlive(addresses)
+	return done, reached
 }
 
 // Advance moves each address by its step, in bytes.

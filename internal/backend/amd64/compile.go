@@ -1,5 +1,5 @@
 // Package amd64 turns programs into x86-64 machine code for AVX2 or AVX-512.
-// Package simd describes the two loops of a kernel.
+// Package simd describes the loops of a kernel.
 package amd64
 
 import (
@@ -22,12 +22,13 @@ const (
 // constants are in reach of a short displacement.
 const poolBias = 128
 
-// target holds what the two loops of a kernel share.
+// target holds what the lowering and the emitter share.
 type target struct {
 	isa             ISA
 	registers       regalloc.Registers
 	pool            *simd.Pool
 	params, results int
+	streaming       bool
 }
 
 func newTarget(p *ir.Program, isa ISA) *target {
@@ -45,67 +46,97 @@ func newTarget(p *ir.Program, isa ISA) *target {
 
 func (t *target) lanesOf(p *ir.Program) int { return simd.Lanes(p, t.pool.Width) }
 
-// Compile returns the code of p, which must be well formed.
-func Compile(p *ir.Program, isa ISA) native.Code {
+// Compile returns a loop of p, which must be well formed.
+func Compile(p *ir.Program, isa ISA, loop simd.Loop) native.Code {
 	t := newTarget(p, isa)
+	t.streaming = loop == simd.Streaming
 	e := &emitter{assembler: assembler{evex: isa == AVX512}, target: t}
 	poolAddress := e.loadAddress()
 	for i, r := range addressRegisters[:min(t.results+t.params, len(addressRegisters))] {
 		e.loadOperandAddress(r, i)
 	}
-	resume := len(e.buf)
-	slots := e.hotLoop(p)
-	slots = max(slots, e.carefulLoop(p))
-	e.scalar(opCmp, 8, regIndex, direct(regEnd))
-	e.aim(e.jump(below), resume)
+	var code native.Code
+	switch loop {
+	case simd.Single:
+		code = e.singleLoop(p)
+	case simd.Careful:
+		code = e.carefulLoop(p)
+	default:
+		code = e.hotLoop(p)
+	}
 	e.exit()
 
 	e.align(64)
 	e.aim(poolAddress, len(e.buf)+poolBias)
-	return native.Code{Bytes: append(e.buf, t.pool.Data...), Lanes: t.lanesOf(p), Scratch: (laneSlots + slots) * t.pool.Width}
+	code.Bytes = append(e.buf, t.pool.Data...)
+	return code
 }
 
-// hotLoop runs while whole groups remain and pass their test. It ends with regStop set.
-func (e *emitter) hotLoop(p *ir.Program) (slots int) {
+func (e *emitter) hotLoop(p *ir.Program) native.Code {
 	copies, l := e.interleave(p)
-	group := int32(copies * l.lanes)
-	groupFits := func() {
-		e.scalar(opLea, 8, regStop, at(regIndex, group))
+	step := copies * l.lanes
+	code, _ := e.loop(l, step, e.usableVectors()-l.code.Pressure(), func() {
+		if e.streaming {
+			e.prefetchInputs(p, step)
+		}
+	})
+	e.landGuard()
+	if e.streaming {
+		e.storeFence()
+	}
+	return code
+}
+
+func (e *emitter) singleLoop(p *ir.Program) native.Code {
+	l := e.commonPath(p, 1)
+	code, body := e.loop(l, l.lanes, 0, func() {})
+	if operands := native.OperandsOf(p); e.canStage(operands) {
+		code.Scratch += e.tail(operands, l.lanes, body, code.Scratch)
+		code.Tails = true
+	}
+	e.landGuard()
+	return code
+}
+
+func (e *emitter) carefulLoop(p *ir.Program) native.Code {
+	l := e.lowering(legalize(p, e.isa), e.lanesOf(p))
+	simd.LowerCareful(l.Program, l)
+	code, _ := e.loop(l, l.lanes, 0, func() {})
+	return code
+}
+
+// span is a part of the code.
+type span struct{ start, end int }
+
+// loop runs l while step elements remain, with up to pin constants kept in registers.
+// Each turn starts with what prelude emits.
+func (e *emitter) loop(l *lowering, step, pin int, prelude func()) (code native.Code, body span) {
+	stepFits := func() {
+		e.scalar(opLea, 8, regStop, at(regIndex, int32(step)))
 		e.scalar(opCmp, 8, regStop, direct(regEnd))
 	}
-	groupFits()
+	stepFits()
 	tooShort := e.jump(above)
-	var top int
 	e.begin = func() {
-		skip := e.jump(always)
-		e.align(32)
-		e.land(skip)
-		top = len(e.buf)
+		if step > l.lanes || pin > 0 {
+			skip := e.jump(always)
+			e.align(32)
+			e.land(skip)
+		}
+		body.start = len(e.buf)
+		prelude()
 	}
-	slots = l.code.Allocate(e.registers, e.usableVectors()-l.code.Pressure(), e)
+	slots := l.code.Allocate(e.registers, pin, e)
+	body.end = len(e.buf)
 	e.scalar(opMov, 8, regIndex, direct(regStop))
-	groupFits()
-	e.aim(e.jump(belowOrEqual), top)
+	stepFits()
+	e.aim(e.jump(belowOrEqual), body.start)
 	e.land(tooShort)
-	e.scalar(opMov, 8, regStop, direct(regEnd))
+	return native.Code{Step: step, Scratch: (laneSlots + slots) * e.pool.Width}, body
+}
+
+func (e *emitter) landGuard() {
 	if e.guard != 0 {
 		e.land(e.guard)
 	}
-	return slots
-}
-
-// carefulLoop runs the whole program, a vector at a time, up to regStop.
-func (e *emitter) carefulLoop(p *ir.Program) (slots int) {
-	l := e.lowering(legalize(p, e.isa), e.lanesOf(p))
-	simd.LowerCareful(l.Program, l)
-
-	test := e.jump(always)
-	top := len(e.buf)
-	e.begin = func() {}
-	slots = l.code.Allocate(e.registers, 0, e)
-	e.scalar(opLea, 8, regIndex, at(regIndex, int32(l.lanes)))
-	e.land(test)
-	e.scalar(opCmp, 8, regIndex, direct(regStop))
-	e.aim(e.jump(below), top)
-	return slots
 }

@@ -48,7 +48,7 @@ const (
 	regEnd      = r8
 	regScratch  = rsi
 	regPool     = rbx
-	regStop     = r9 // where the careful loop hands back to the hot one
+	regStop     = r9 // the index after this turn of the loop
 )
 
 // addressRegisters hold the first operands' addresses. Others pass through rax.

@@ -9,7 +9,7 @@ import (
 type gpr = uint8
 
 const (
-	rax, rcx, rbx, rsi, rdi         gpr = 0, 1, 3, 6, 7
+	rax, rcx, rdx, rbx, rsi, rdi    gpr = 0, 1, 2, 3, 6, 7
 	r8, r9, r10, r11, r12, r13, r15 gpr = 8, 9, 10, 11, 12, 13, 15
 )
 
@@ -112,6 +112,8 @@ func (a *assembler) modRM(reg uint8, rm operand, unit int32) {
 
 // The one-byte opcodes that the loops around a kernel use.
 const (
+	opSub   = 0x2b
+	opXor   = 0x33
 	opCmp   = 0x3b
 	opStore = 0x89
 	opMov   = 0x8b

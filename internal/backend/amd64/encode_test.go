@@ -37,6 +37,8 @@ func TestOperandEncodings(t *testing.T) {
 		{"vcvtph2ps zmm17, ymmword ptr [r10+0x40]", true, func(a *assembler) { a.vector(vcvtph2ps, 64, 17, 0, at(r10, 64), 0) }},
 		{"vblendmps zmm1 {k5}, zmm2, zmm3", true, func(a *assembler) { a.vector(vblendm[0], 64, 1, 2, direct(3), 5) }},
 		{"lea r9, ptr [rcx+0x60]", false, func(a *assembler) { a.scalar(opLea, 8, r9, at(rcx, 96)) }},
+		{"prefetcht0 zmmword ptr [r11+4*rcx+0x800]", false, func(a *assembler) { a.prefetch(at(r11, 2048).indexed(rcx, 4)) }},
+		{"sfence", false, (*assembler).storeFence},
 		{"cmp rcx, r8", false, func(a *assembler) { a.scalar(opCmp, 8, rcx, direct(r8)) }},
 		{"idiv dword ptr [rsi+0x44]", false, func(a *assembler) { a.scalar(opIdiv, 4, 7, at(rsi, 68)) }},
 	} {
@@ -62,7 +64,7 @@ func TestOpcodes(t *testing.T) {
 			t.Run(fmt.Sprint(op.name, "/", evex), func(t *testing.T) {
 				width, reg, rm := 32, uint8(1), direct(2)
 				switch {
-				case op == storeMask:
+				case op == storeMask, op == storeStream, op == loadUnderMask, op == storeUnderMask:
 					rm = at(rsi, 0)
 				case op.digit != 0:
 					reg = op.digit

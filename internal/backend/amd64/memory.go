@@ -48,6 +48,9 @@ func (l *lowering) Store(results []ir.ID) {
 	stores := make([]inst, len(results))
 	for i, id := range results {
 		op, width, v := l.prepareStore(id)
+		if l.streaming {
+			op, width, v = l.stream(op, width, v, l.TypeOf(id).Size())
+		}
 		stores[i] = inst{Op: l.access(formStore, op, width, i%l.results, i/l.results, l.TypeOf(id).Size()), Src: [3]value{v}}
 	}
 	for _, store := range stores {

@@ -39,7 +39,7 @@ const (
 	regEnd
 	regScratch
 	regPool
-	regStop    // where the careful loop hands back to the hot one
+	regStop    // the index after this turn of the loop
 	regAddress // of a table, or of an element without a cursor
 	regLane    // the first of four for work that goes a lane at a time
 )

@@ -1,14 +1,24 @@
 // Package simd holds what the back ends for CPUs' vector units have in common.
 //
-// A kernel has two loops. The hot one runs the common path on several interleaved
-// vectors and makes one test for them all. When that fails it stores nothing, and the
-// careful loop redoes those vectors one by one, taking the rare paths that each needs.
-// The careful loop also takes the vectors left over at the end.
+// A kernel is a set of loops, each compiled when it is first needed. All but the careful
+// one run only the common path. When its test fails they store nothing, and return the
+// index that they have reached.
 package simd
 
 import (
 	"github.com/halfulp/halfulp/internal/dtype"
 	"github.com/halfulp/halfulp/internal/ir"
+)
+
+// Loop is a way to run a program.
+type Loop uint8
+
+// The loops.
+const (
+	Hot       Loop = iota // several interleaved vectors, with one test for them all
+	Streaming             // Hot, with stores that bypass the caches, to one result aligned to 64 bytes
+	Single                // a vector at a time, and then the elements left over
+	Careful               // Single, with the rare paths that each vector needs
 )
 
 // Lanes is the number of elements of p's widest type in a vector of width bytes. A hot

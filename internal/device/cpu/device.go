@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 
 	"github.com/halfulp/halfulp/internal/backend/amd64"
 	"github.com/halfulp/halfulp/internal/backend/arm64"
+	"github.com/halfulp/halfulp/internal/backend/simd"
 	"github.com/halfulp/halfulp/internal/device"
 	"github.com/halfulp/halfulp/internal/ir"
 	"github.com/halfulp/halfulp/internal/native"
@@ -25,15 +27,20 @@ const Portable = "portable"
 type instructionSet struct {
 	name     string
 	present  func() bool
-	generate func(*ir.Program) native.Code
+	width    int // of a vector, in bytes
+	generate func(*ir.Program, simd.Loop) native.Code
+}
+
+func x86(isa amd64.ISA) func(*ir.Program, simd.Loop) native.Code {
+	return func(p *ir.Program, loop simd.Loop) native.Code { return amd64.Compile(p, isa, loop) }
 }
 
 // instructionSets has the best first.
 var instructionSets = []instructionSet{
-	{"avx512", native.HasAVX512, func(p *ir.Program) native.Code { return amd64.Compile(p, amd64.AVX512) }},
-	{"avx2", native.HasAVX2, func(p *ir.Program) native.Code { return amd64.Compile(p, amd64.AVX2) }},
-	{"neon", native.HasNEON, arm64.Compile},
-	{Portable, func() bool { return true }, nil},
+	{"avx512", native.HasAVX512, 64, x86(amd64.AVX512)},
+	{"avx2", native.HasAVX2, 32, x86(amd64.AVX2)},
+	{"neon", native.HasNEON, 16, arm64.Compile},
+	{Portable, func() bool { return true }, 0, nil},
 }
 
 // canExecute reports why the system refuses executable memory, if it does.
@@ -77,7 +84,8 @@ func Open(isa string) (*Device, error) {
 		isa, source = os.Getenv(EnvISA), EnvISA+": "
 	}
 	if isa == "" {
-		isa = ISAs()[0]
+		best := slices.IndexFunc(instructionSets, func(s instructionSet) bool { return s.check() == nil })
+		return &Device{isa: &instructionSets[best]}, nil
 	}
 	err := fmt.Errorf("unknown instruction set %q", isa)
 	for i := range instructionSets {

@@ -2,9 +2,11 @@ package cpu
 
 import (
 	"slices"
+	"sync"
 	"unsafe"
 
 	"github.com/halfulp/halfulp/internal/backend/portable"
+	"github.com/halfulp/halfulp/internal/backend/simd"
 	"github.com/halfulp/halfulp/internal/device"
 	"github.com/halfulp/halfulp/internal/dtype"
 	"github.com/halfulp/halfulp/internal/ir"
@@ -15,25 +17,27 @@ import (
 // Kernel is a program compiled for the host. It is safe for concurrent use.
 type Kernel struct {
 	program  *ir.Program
-	native   *native.Kernel // or else
-	portable *portable.Kernel
+	isa      *instructionSet
+	operands []native.Operand
+	lanes    int // in a vector of the widest type
 	// piece is the number of elements that take some tens of microseconds: the unit in
 	// which work is shared, and after which the goroutine can be preempted.
 	piece int
+
+	loops    [simd.Careful + 1]lazyLoop
+	sifting  lazyLoop
+	sieves   sync.Pool
+	portable func() *portable.Kernel
 }
 
-// Kernel compiles p, which must be well formed. If the system has no more executable
-// memory to give, the kernel is a portable one, with the same results.
+// Kernel prepares p, which must be well formed. Its loops are compiled as calls need them.
 func (d *Device) Kernel(p *ir.Program) *Kernel {
 	p = passes.Optimize(p)
-	k := &Kernel{program: p}
-	if d.isa.generate != nil {
-		k.native, _ = native.Load(d.isa.generate(p), native.OperandsOf(p), len(p.Results))
-	}
+	k := &Kernel{program: p, isa: d.isa, operands: native.OperandsOf(p), lanes: simd.Lanes(p, d.isa.width)}
+	k.portable = sync.OnceValue(func() *portable.Kernel { return portable.Compile(p) })
 	const wholeVectors = 512
 	cost := costOf(p)
-	if k.native == nil {
-		k.portable = portable.Compile(p)
+	if d.isa.generate == nil {
 		cost *= portableCost
 	}
 	k.piece = (workPerPiece/cost/wholeVectors + 1) * wholeVectors
@@ -48,7 +52,7 @@ const (
 
 // costOf estimates the operations that an element takes.
 func costOf(p *ir.Program) int {
-	return len(p.Schedule()) + operandCost*(len(p.Params)+len(p.Results))
+	return len(p.Outline()) + operandCost*(len(p.Params)+len(p.Results))
 }
 
 // Run implements device.Kernel.
@@ -70,46 +74,51 @@ func (k *Kernel) Run(results, args []dtype.Slice) error {
 
 // Call computes n elements. addresses holds that of each result and then of each
 // parameter; the caller has checked their lengths. Unless serial is set, a long call
-// uses every core. One that stays on its goroutine allocates nothing.
+// uses every core. One that stays on its goroutine allocates nothing, once its loops are compiled.
 func (k *Kernel) Call(addresses []unsafe.Pointer, n int, serial bool) {
+	if single := k.loops[simd.Single].code.Load(); single != nil && n < leastHot*k.lanes {
+		if reached := single.Run(addresses, 0, n); reached < n {
+			k.runCarefully(addresses, reached, n)
+		}
+		return
+	}
+	k.callLong(addresses, n, serial)
+}
+
+func (k *Kernel) callLong(addresses []unsafe.Pointer, n int, serial bool) {
+	loop := k.loopFor(addresses, n)
 	if !serial && n >= 2*piecesPerWorker*k.piece {
 		if workers := workersFor(n / k.piece); workers > 1 {
 			shared := slices.Clone(addresses)
-			share((n-1)/k.piece+1, workers, func(piece int) { k.runPiece(shared, piece*k.piece, n) })
+			share((n-1)/k.piece+1, workers, func(piece int) {
+				k.run(loop, shared, piece*k.piece, min(n, (piece+1)*k.piece))
+			})
 			return
 		}
 	}
-	for lo := 0; lo < n; lo += k.piece {
-		k.runPiece(addresses, lo, n)
-	}
+	k.runPieces(loop, addresses, 0, n)
 }
 
-func (k *Kernel) runPiece(addresses []unsafe.Pointer, lo, n int) {
-	hi := lo + min(k.piece, n-lo)
-	if k.native != nil {
-		k.native.Run(addresses, lo, hi)
-	} else {
-		k.portable.Run(addresses, lo, hi)
+func (k *Kernel) runPieces(loop simd.Loop, addresses []unsafe.Pointer, lo, hi int) {
+	for ; lo < hi; lo += k.piece {
+		k.run(loop, addresses, lo, lo+min(k.piece, hi-lo))
 	}
 }
 
 // callRows computes n elements in each of count rows, on the calling goroutine. It moves
 // the addresses by steps, in bytes, from row to row. With overrun, the memory of up to
-// slack more elements may be read and written, which spares native code a staged tail.
+// slack more elements may be read and written, which spares native code a tail.
 func (k *Kernel) callRows(addresses []unsafe.Pointer, steps []int, count, n int, overrun bool) {
-	if k.native != nil && n <= k.piece {
-		whole := (n + k.native.Lanes() - 1) & -k.native.Lanes()
-		if whole == n || overrun && whole-n <= slack {
-			k.native.RunRows(addresses, steps, count, whole)
-			return
-		}
+	if overrun && k.lanes > 0 {
+		n = (n + k.lanes - 1) & -k.lanes
 	}
-	for row := range count {
-		if row > 0 {
+	row, reached := 0, 0
+	if code := k.loopForRows(n); code != nil {
+		row, reached = code.RunRows(addresses, steps, count, n)
+	}
+	for ; row < count; row, reached = row+1, 0 {
+		if k.runPieces(simd.Hot, addresses, reached, n); row+1 < count {
 			native.Advance(addresses, steps)
-		}
-		for lo := 0; lo < n; lo += k.piece {
-			k.runPiece(addresses, lo, n)
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/halfulp/halfulp/internal/backend/simd"
 	"github.com/halfulp/halfulp/internal/dtype"
 	"github.com/halfulp/halfulp/internal/ir"
 	"github.com/halfulp/halfulp/internal/ir/irtest"
@@ -30,7 +31,7 @@ func eachISA(t *testing.T, test func(*testing.T, *Device)) {
 
 func compile(t *testing.T, d *Device, p *ir.Program) *Kernel {
 	k := d.Kernel(p)
-	if (k.native == nil) != (d.ISA() == Portable) {
+	if (k.loop(simd.Careful) == nil) != (d.ISA() == Portable) {
 		t.Fatalf("the kernel is not in %s", d.ISA())
 	}
 	return k

@@ -3,6 +3,7 @@ package cpu
 import (
 	"testing"
 
+	"github.com/halfulp/halfulp/internal/backend/simd"
 	"github.com/halfulp/halfulp/internal/dtype"
 	"github.com/halfulp/halfulp/internal/ir"
 	"github.com/halfulp/halfulp/internal/ir/irtest"
@@ -66,7 +67,7 @@ func TestLongBranches(t *testing.T) {
 			rare = ir.Div(x, rare)
 		}
 		p := b.Finish(ir.Rare(ir.Eq(ir.And(x, 15), 5), rare, y))
-		if size := len(d.isa.generate(p).Bytes); size <= 1<<20 {
+		if size := len(d.isa.generate(p, simd.Careful).Bytes); size <= 1<<20 {
 			t.Fatalf("the code has only %d bytes", size)
 		}
 		irtest.Agree(t, p, compile(t, d, p).Run, 131, 1, dtype.Make)

@@ -21,7 +21,7 @@ func CommonPath(p *ir.Program, copies int) *ir.Program {
 			params[c] = append(params[c], b.Declare(param))
 		}
 	}
-	schedule := p.Schedule()
+	schedule := p.Outline()
 	isTest := testsOf(p, schedule)
 	g := guard{any: b.Bool(false)}
 	var buffer [3]ir.Value

@@ -1,0 +1,39 @@
+package amd64
+
+import "github.com/halfulp/halfulp/internal/ir"
+
+var storeStream = def("vmovntps", pNone, m0F, 0x2b, 0)
+
+// stream turns a store of elements of the given size into one that bypasses the caches.
+// None does for less than 16 bytes.
+func (l *lowering) stream(op *opcode, width int, v value, size int) (*opcode, int, value) {
+	if l.width(size) < 16 {
+		return op, width, v
+	}
+	if op != storeVector { // it narrows as it stores
+		v = l.add(machineOp{form: formExtract, opcode: op, width: width}, 0, v)
+	}
+	return storeStream, l.width(size), v
+}
+
+// prefetchInputs asks for the lines of a later turn of the loop. The hardware's own
+// prefetcher stops at each page's end. A prefetch past a slice's end reads nothing into
+// the program, and cannot fault.
+func (e *emitter) prefetchInputs(p *ir.Program, step int) {
+	const line, ahead = 64, 2048
+	for i, param := range p.Params {
+		size := param.Type.Size()
+		for offset := 0; offset < step*size && !param.Uniform; offset += line {
+			e.prefetch(e.element(&machineOp{operand: e.results + i, size: size, offset: int32(ahead + offset)}))
+		}
+	}
+}
+
+func (a *assembler) prefetch(rm operand) {
+	const intoEveryCache = 1
+	a.bytes(0x40|rm.index>>3<<1|rm.base>>3, 0x0f, 0x18)
+	a.modRM(intoEveryCache, rm, 1)
+}
+
+// storeFence orders streaming stores before later ones, such as that which tells another thread.
+func (a *assembler) storeFence() { a.bytes(0x0f, 0xae, 0xf8) }

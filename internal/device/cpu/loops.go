@@ -1,0 +1,118 @@
+package cpu
+
+import (
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/halfulp/halfulp/internal/backend/simd"
+	"github.com/halfulp/halfulp/internal/ir"
+	"github.com/halfulp/halfulp/internal/native"
+)
+
+const (
+	// leastHot is the number of vectors that repay entering the hot loop.
+	leastHot = 8
+	// leastStreamed is the size of a result, in bytes, that would not stay in the caches anyway.
+	leastStreamed = 16 << 20
+)
+
+// lazyLoop is machine code that is made when it is first needed.
+type lazyLoop struct {
+	code atomic.Pointer[native.Kernel]
+	once sync.Once
+}
+
+// compile returns nil on the portable path, or if the system has no more executable memory
+// to give. The portable back end then stands in, with the same results.
+func (l *lazyLoop) compile(isa *instructionSet, loop simd.Loop, program func() *ir.Program) *native.Kernel {
+	l.once.Do(func() {
+		if isa.generate != nil {
+			p := program()
+			code, _ := native.Load(isa.generate(p, loop), native.OperandsOf(p), len(p.Results))
+			l.code.Store(code)
+		}
+	})
+	return l.code.Load()
+}
+
+func (k *Kernel) loop(loop simd.Loop) *native.Kernel {
+	if code := k.loops[loop].code.Load(); code != nil {
+		return code
+	}
+	return k.loops[loop].compile(k.isa, loop, func() *ir.Program { return k.program })
+}
+
+// loopFor chooses the main loop of a call. A streaming store spares reading the line that
+// it fills, which gains nothing in place.
+func (k *Kernel) loopFor(addresses []unsafe.Pointer, n int) simd.Loop {
+	size := k.operands[0].Size
+	if n < leastStreamed/size || len(k.program.Results) > 1 || uintptr(addresses[0])%uintptr(size) != 0 {
+		return simd.Hot
+	}
+	for _, input := range addresses[1:] {
+		if input == addresses[0] {
+			return simd.Hot
+		}
+	}
+	return simd.Streaming
+}
+
+// loopForRows returns a loop that computes a whole row of n elements alone, if one suits.
+func (k *Kernel) loopForRows(n int) *native.Kernel {
+	loop := simd.Hot
+	if n < leastHot*k.lanes {
+		loop = simd.Single
+	}
+	if code := k.loop(loop); code != nil && n <= k.piece && code.Finishes(n) {
+		return code
+	}
+	return nil
+}
+
+// run computes at most a piece, with the given loop wherever that serves.
+func (k *Kernel) run(loop simd.Loop, addresses []unsafe.Pointer, lo, hi int) {
+	for hi-lo >= leastHot*k.lanes {
+		hot := k.loop(loop)
+		if hot == nil {
+			break
+		}
+		if loop == simd.Streaming {
+			size := k.operands[0].Size
+			head := int(-uintptr(unsafe.Add(addresses[0], lo*size))%cacheLine) / size
+			k.runSingly(addresses, lo, min(lo+head, hi))
+			lo = min(lo+head, hi)
+		}
+		start := lo
+		if lo = hot.RunSteps(addresses, lo, hi); hi-lo < hot.Step() {
+			break
+		}
+		if lo-start < crowded && hi-lo >= leastSifted {
+			lo = k.sift(addresses, lo, hi)
+		} else {
+			k.runCarefully(addresses, lo, lo+hot.Step())
+			lo += hot.Step()
+		}
+	}
+	k.runSingly(addresses, lo, hi)
+}
+
+func (k *Kernel) runSingly(addresses []unsafe.Pointer, lo, hi int) {
+	if lo == hi {
+		return
+	}
+	if single := k.loop(simd.Single); single != nil {
+		lo = single.Run(addresses, lo, hi)
+	}
+	if lo < hi {
+		k.runCarefully(addresses, lo, hi)
+	}
+}
+
+func (k *Kernel) runCarefully(addresses []unsafe.Pointer, lo, hi int) {
+	if careful := k.loop(simd.Careful); careful != nil {
+		careful.Run(addresses, lo, hi)
+	} else {
+		k.portable().Run(addresses, lo, hi)
+	}
+}
