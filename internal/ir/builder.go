@@ -3,6 +3,7 @@ package ir
 import (
 	"fmt"
 	"math"
+	"math/bits"
 
 	"github.com/halfulp/halfulp/internal/dtype"
 )
@@ -12,11 +13,18 @@ import (
 type Builder struct {
 	params []Param
 	nodes  []Node
-	known  map[Node]ID
+	// known is a hash table of nodes, at most half full, whose entries are IDs plus one.
+	// A map would be most of the time that compiling takes.
+	known []ID
 }
 
 // NewBuilder returns an empty builder.
-func NewBuilder() *Builder { return &Builder{known: map[Node]ID{}} }
+func NewBuilder() *Builder { return NewBuilderFor(128) }
+
+// NewBuilderFor returns an empty builder with room for about so many nodes.
+func NewBuilderFor(nodes int) *Builder {
+	return &Builder{nodes: make([]Node, 0, nodes), known: make([]ID, 2<<bits.Len(uint(nodes)))}
+}
 
 // Value is a node under construction.
 type Value struct {
@@ -93,16 +101,34 @@ func (b *Builder) Emit(n Node, args ...Value) Value {
 		}
 		n.Args[i] = arg.id
 	}
-	id, ok := b.known[n]
-	if !ok {
-		if err := checkNode(&n, b.nodes, b.params); err != nil {
-			panic("ir: " + err.Error())
-		}
-		id = ID(len(b.nodes))
-		b.nodes = append(b.nodes, n)
-		b.known[n] = id
+	entry := b.find(&n)
+	if *entry != 0 {
+		return Value{b, *entry - 1}
 	}
-	return Value{b, id}
+	if err := checkNode(&n, b.nodes, b.params); err != nil {
+		panic("ir: " + err.Error())
+	}
+	b.nodes = append(b.nodes, n)
+	if *entry = ID(len(b.nodes)); 2*len(b.nodes) > len(b.known) {
+		b.known = make([]ID, 4*len(b.known))
+		for id := range b.nodes {
+			*b.find(&b.nodes[id]) = ID(id + 1)
+		}
+	}
+	return Value{b, ID(len(b.nodes) - 1)}
+}
+
+// find returns the entry of known that holds n, or else the empty one where it belongs.
+func (b *Builder) find(n *Node) *ID {
+	const golden = 0x9e3779b97f4a7c15
+	shape := uint64(n.Op) | uint64(n.Type)<<8 ^ uint64(n.Args[0])<<12 ^ uint64(n.Args[1])<<29 ^ uint64(n.Args[2])<<46
+	hash := shape*golden ^ n.Imm
+	hash = (hash ^ hash>>32) * golden
+	for i := int(hash >> 33); ; i++ {
+		if entry := &b.known[i&(len(b.known)-1)]; *entry == 0 || b.nodes[*entry-1] == *n {
+			return entry
+		}
+	}
 }
 
 // Finish returns the program that computes results, without dead nodes.
@@ -116,8 +142,18 @@ func (b *Builder) Finish(results ...Value) *Program {
 		p.Results = append(p.Results, r.id)
 	}
 	live := p.Live()
+	count := 0
+	for _, isLive := range live {
+		if isLive {
+			count++
+		}
+	}
+	if count == len(b.nodes) {
+		p.Nodes = b.nodes[:count:count]
+		return p
+	}
 	moved := make([]ID, len(b.nodes))
-	p.Nodes = make([]Node, 0, len(b.nodes))
+	p.Nodes = make([]Node, 0, count)
 	for id, n := range b.nodes {
 		if live[id] {
 			for i, arg := range n.Operands() {

@@ -9,7 +9,7 @@ type Rule func(b *ir.Builder, n *ir.Node, args []ir.Value) ir.Value
 
 // Rewrite rebuilds p, offering each node to rule with its operands already rewritten.
 func Rewrite(p *ir.Program, rule Rule) *ir.Program {
-	b := ir.NewBuilder()
+	b := ir.NewBuilderFor(len(p.Nodes) + len(p.Nodes)/8)
 	params := make([]ir.Value, len(p.Params))
 	for i, param := range p.Params {
 		params[i] = b.Declare(param)
