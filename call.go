@@ -60,7 +60,7 @@ type operand struct {
 }
 
 func operandOf[E any](s []E) operand {
-	return operand{unsafe.Pointer(unsafe.SliceData(s)), len(s), int(unsafe.Sizeof(s[0]))}
+	return operand{start(s), len(s), int(unsafe.Sizeof(s[0]))}
 }
 
 func (a operand) overlaps(b operand) bool {

@@ -1,6 +1,9 @@
 package halfulp
 
 import (
+	"unsafe"
+
+	"github.com/halfulp/halfulp/internal/device/cpu"
 	"github.com/halfulp/halfulp/internal/dtype"
 	"github.com/halfulp/halfulp/internal/funcs"
 	"github.com/halfulp/halfulp/internal/ir"
@@ -21,6 +24,42 @@ func (f *function) call(name string, t dtype.Type, options []Option, operands ..
 		}
 		return newRoutine(row.GoName, names, row.Program(t, tier))
 	})
+}
+
+// compiled returns the kernel without broadcasts, or nil before the first call.
+func (f *function) compiled(t dtype.Type, tier funcs.Tier) *cpu.Kernel {
+	if r := f[t-dtype.F16][tier].routine.Load(); r != nil {
+		return r.plain
+	}
+	return nil
+}
+
+// unary is call, with a short cut for operands that plainly pass its checks.
+func unary[T Float](f *function, name string, dst, x []T, options []Option) {
+	tier, serial := combine(options)
+	if k := f.compiled(typeOf[T](), tier); k != nil && isPlain(dst, x) {
+		k.Call([]unsafe.Pointer{start(dst), start(x)}, len(dst), serial)
+	} else {
+		f.call(name, typeOf[T](), options, operandOf(dst), operandOf(x))
+	}
+}
+
+// binary is unary for two arguments.
+func binary[T Float](f *function, name string, dst, x, y []T, options []Option) {
+	tier, serial := combine(options)
+	if k := f.compiled(typeOf[T](), tier); k != nil && isPlain(dst, x) && isPlain(dst, y) {
+		k.Call([]unsafe.Pointer{start(dst), start(x), start(y)}, len(dst), serial)
+	} else {
+		f.call(name, typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
+	}
+}
+
+func start[T any](s []T) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(s)) }
+
+// isPlain reports whether x is as long as dst, and either is dst or lies apart from it.
+func isPlain[T any](dst, x []T) bool {
+	gap, size := uintptr(start(dst))-uintptr(start(x)), uintptr(len(dst))*unsafe.Sizeof(dst[0])
+	return len(x) == len(dst) && (min(gap, -gap) >= size || gap == 0)
 }
 
 var conversions [len(dtype.Floats)][len(dtype.Floats)]lazyRoutine

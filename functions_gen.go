@@ -8,76 +8,76 @@ var functions [85]function
 
 // Acos sets dst to the arccosine of x, from 0 to π, or NaN if |x| > 1.
 func Acos[T Float](dst, x []T, options ...Option) {
-	functions[0].call("acos", typeOf[T](), options, operandOf(dst), operandOf(x))
+	unary(&functions[0], "acos", dst, x, options)
 }
 
 // Acosh sets dst to the inverse hyperbolic cosine of x, which is NaN below 1.
 func Acosh[T Float](dst, x []T, options ...Option) {
-	functions[1].call("acosh", typeOf[T](), options, operandOf(dst), operandOf(x))
+	unary(&functions[1], "acosh", dst, x, options)
 }
 
 // Acospi sets dst to acos(x)/π, from 0 to 1, or NaN if |x| > 1.
 func Acospi[T Float](dst, x []T, options ...Option) {
-	functions[2].call("acospi", typeOf[T](), options, operandOf(dst), operandOf(x))
+	unary(&functions[2], "acospi", dst, x, options)
 }
 
 // Add sets dst to x + y. The tier makes no difference.
 func Add[T Float](dst, x, y []T, options ...Option) {
-	functions[3].call("add", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
+	binary(&functions[3], "add", dst, x, y, options)
 }
 
 // Asin sets dst to the arcsine of x, from -π/2 to π/2, or NaN if |x| > 1.
 func Asin[T Float](dst, x []T, options ...Option) {
-	functions[4].call("asin", typeOf[T](), options, operandOf(dst), operandOf(x))
+	unary(&functions[4], "asin", dst, x, options)
 }
 
 // Asinh sets dst to the inverse hyperbolic sine of x.
 func Asinh[T Float](dst, x []T, options ...Option) {
-	functions[5].call("asinh", typeOf[T](), options, operandOf(dst), operandOf(x))
+	unary(&functions[5], "asinh", dst, x, options)
 }
 
 // Asinpi sets dst to asin(x)/π, from -0.5 to 0.5, or NaN if |x| > 1.
 func Asinpi[T Float](dst, x []T, options ...Option) {
-	functions[6].call("asinpi", typeOf[T](), options, operandOf(dst), operandOf(x))
+	unary(&functions[6], "asinpi", dst, x, options)
 }
 
 // Atan sets dst to the arctangent of x, from -π/2 to π/2.
 func Atan[T Float](dst, x []T, options ...Option) {
-	functions[7].call("atan", typeOf[T](), options, operandOf(dst), operandOf(x))
+	unary(&functions[7], "atan", dst, x, options)
 }
 
 // Atan2 sets dst to the angle of the point (x, y), from -π to π and signed like y;
 // where y is zero, that is ±π if x is negative or -0.
 func Atan2[T Float](dst, y, x []T, options ...Option) {
-	functions[8].call("atan2", typeOf[T](), options, operandOf(dst), operandOf(y), operandOf(x))
+	binary(&functions[8], "atan2", dst, y, x, options)
 }
 
 // Atan2pi sets dst to atan2(y, x)/π, from -1 to 1 and signed like y; where y is zero,
 // that is ±1 if x is negative or -0. In f32, the high tier is within 0.501 ULP.
 func Atan2pi[T Float](dst, y, x []T, options ...Option) {
-	functions[9].call("atan2pi", typeOf[T](), options, operandOf(dst), operandOf(y), operandOf(x))
+	binary(&functions[9], "atan2pi", dst, y, x, options)
 }
 
 // Atanh sets dst to the inverse hyperbolic tangent of x, which is infinite at ±1 and
 // NaN beyond.
 func Atanh[T Float](dst, x []T, options ...Option) {
-	functions[10].call("atanh", typeOf[T](), options, operandOf(dst), operandOf(x))
+	unary(&functions[10], "atanh", dst, x, options)
 }
 
 // Atanpi sets dst to atan(x)/π, from -0.5 to 0.5.
 func Atanpi[T Float](dst, x []T, options ...Option) {
-	functions[11].call("atanpi", typeOf[T](), options, operandOf(dst), operandOf(x))
+	unary(&functions[11], "atanpi", dst, x, options)
 }
 
 // Cbrt sets dst to the cube root of x, which has the sign of x.
 func Cbrt[T Float](dst, x []T, options ...Option) {
-	functions[12].call("cbrt", typeOf[T](), options, operandOf(dst), operandOf(x))
+	unary(&functions[12], "cbrt", dst, x, options)
 }
 
 // Ceil sets dst to x rounded up to a whole number. A zero has the sign of x. The tier
 // makes no difference.
 func Ceil[T Float](dst, x []T, options ...Option) {
-	functions[13].call("ceil", typeOf[T](), options, operandOf(dst), operandOf(x))
+	unary(&functions[13], "ceil", dst, x, options)
 }
 
 // Clamp sets dst to fmin(fmax(x, lo), hi). So hi wins where lo > hi, a limit that is
@@ -89,80 +89,80 @@ func Clamp[T Float](dst, x, lo, hi []T, options ...Option) {
 // Copysign sets dst to the magnitude of x with the sign of y. Unlike in C, every NaN
 // counts as positive. The tier makes no difference.
 func Copysign[T Float](dst, x, y []T, options ...Option) {
-	functions[15].call("copysign", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
+	binary(&functions[15], "copysign", dst, x, y, options)
 }
 
 // Cos sets dst to the cosine of x radians, however large; an infinite x gives NaN. A
 // Fast result may lie just beyond ±1.
 func Cos[T Float](dst, x []T, options ...Option) {
-	functions[16].call("cos", typeOf[T](), options, operandOf(dst), operandOf(x))
+	unary(&functions[16], "cos", dst, x, options)
 }
 
 // Cosh sets dst to the hyperbolic cosine of x.
 func Cosh[T Float](dst, x []T, options ...Option) {
-	functions[17].call("cosh", typeOf[T](), options, operandOf(dst), operandOf(x))
+	unary(&functions[17], "cosh", dst, x, options)
 }
 
 // Cospi sets dst to the cosine of πx. Halfway between whole numbers that is +0; an
 // infinite x gives NaN.
 func Cospi[T Float](dst, x []T, options ...Option) {
-	functions[18].call("cospi", typeOf[T](), options, operandOf(dst), operandOf(x))
+	unary(&functions[18], "cospi", dst, x, options)
 }
 
 // Degrees converts x from radians to degrees: it sets dst to x * 180/π.
 func Degrees[T Float](dst, x []T, options ...Option) {
-	functions[19].call("degrees", typeOf[T](), options, operandOf(dst), operandOf(x))
+	unary(&functions[19], "degrees", dst, x, options)
 }
 
 // Div sets dst to x / y. The tier makes no difference.
 func Div[T Float](dst, x, y []T, options ...Option) {
-	functions[20].call("div", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
+	binary(&functions[20], "div", dst, x, y, options)
 }
 
 // Erf sets dst to the error function of x.
 func Erf[T Float](dst, x []T, options ...Option) {
-	functions[21].call("erf", typeOf[T](), options, operandOf(dst), operandOf(x))
+	unary(&functions[21], "erf", dst, x, options)
 }
 
 // Erfc sets dst to 1 - erf(x), without cancellation for large x.
 func Erfc[T Float](dst, x []T, options ...Option) {
-	functions[22].call("erfc", typeOf[T](), options, operandOf(dst), operandOf(x))
+	unary(&functions[22], "erfc", dst, x, options)
 }
 
 // Exp sets dst to e**x. In f64, the high tier is correctly rounded.
 func Exp[T Float](dst, x []T, options ...Option) {
-	functions[23].call("exp", typeOf[T](), options, operandOf(dst), operandOf(x))
+	unary(&functions[23], "exp", dst, x, options)
 }
 
 // Exp10 sets dst to 10**x. In f64, the high tier is correctly rounded.
 func Exp10[T Float](dst, x []T, options ...Option) {
-	functions[24].call("exp10", typeOf[T](), options, operandOf(dst), operandOf(x))
+	unary(&functions[24], "exp10", dst, x, options)
 }
 
 // Exp2 sets dst to 2**x. In f64, the high tier is correctly rounded.
 func Exp2[T Float](dst, x []T, options ...Option) {
-	functions[25].call("exp2", typeOf[T](), options, operandOf(dst), operandOf(x))
+	unary(&functions[25], "exp2", dst, x, options)
 }
 
 // Expm1 sets dst to e**x - 1, which is accurate near zero too.
 func Expm1[T Float](dst, x []T, options ...Option) {
-	functions[26].call("expm1", typeOf[T](), options, operandOf(dst), operandOf(x))
+	unary(&functions[26], "expm1", dst, x, options)
 }
 
 // Fabs sets dst to the absolute value of x. The tier makes no difference.
 func Fabs[T Float](dst, x []T, options ...Option) {
-	functions[27].call("fabs", typeOf[T](), options, operandOf(dst), operandOf(x))
+	unary(&functions[27], "fabs", dst, x, options)
 }
 
 // Fdim sets dst to +0 where x ≤ y, and to x - y elsewhere, so a NaN gives NaN. The
 // tier makes no difference.
 func Fdim[T Float](dst, x, y []T, options ...Option) {
-	functions[28].call("fdim", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
+	binary(&functions[28], "fdim", dst, x, y, options)
 }
 
 // Floor sets dst to x rounded down to a whole number. The tier makes no difference.
 func Floor[T Float](dst, x []T, options ...Option) {
-	functions[29].call("floor", typeOf[T](), options, operandOf(dst), operandOf(x))
+	unary(&functions[29], "floor", dst, x, options)
 }
 
 // FMA sets dst to x*y + z, rounded once. The tier makes no difference.
@@ -173,20 +173,20 @@ func FMA[T Float](dst, x, y, z []T, options ...Option) {
 // Fmax sets dst to the greater of x and y, taking +0 as greater than -0. If one is NaN,
 // it gives the other. The tier makes no difference.
 func Fmax[T Float](dst, x, y []T, options ...Option) {
-	functions[31].call("fmax", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
+	binary(&functions[31], "fmax", dst, x, y, options)
 }
 
 // Fmin sets dst to the lesser of x and y, taking -0 as less than +0. If one is NaN, it
 // gives the other. The tier makes no difference.
 func Fmin[T Float](dst, x, y []T, options ...Option) {
-	functions[32].call("fmin", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
+	binary(&functions[32], "fmin", dst, x, y, options)
 }
 
 // Fmod sets dst to x - n*y, where n is x/y rounded toward zero, so that it has the sign
 // of x. It is exact. An infinite x or a zero y gives NaN; otherwise an infinite y gives
 // x. The tier makes no difference.
 func Fmod[T Float](dst, x, y []T, options ...Option) {
-	functions[33].call("fmod", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
+	binary(&functions[33], "fmod", dst, x, y, options)
 }
 
 // Fract sets frac to x - floor(x), rounded but kept below 1, and whole to floor(x). For
@@ -204,19 +204,19 @@ func Frexp[T Float](frac []T, exp []int32, x []T, options ...Option) {
 // GELU sets dst to x/2 * (1 + erf(x/√2)), without cancellation for negative x. It is
 // -0 at -Inf.
 func GELU[T Float](dst, x []T, options ...Option) {
-	functions[36].call("gelu", typeOf[T](), options, operandOf(dst), operandOf(x))
+	unary(&functions[36], "gelu", dst, x, options)
 }
 
 // GELUTanh sets dst to x/2·(1 + tanh(√(2/π)·(x + 0.044715·x³))), which is -0 at
 // -Inf.
 func GELUTanh[T Float](dst, x []T, options ...Option) {
-	functions[37].call("gelu_tanh", typeOf[T](), options, operandOf(dst), operandOf(x))
+	unary(&functions[37], "gelu_tanh", dst, x, options)
 }
 
 // Hypot sets dst to the square root of x*x + y*y, with no overflow or underflow on the
 // way. That is +Inf if either is infinite, even if the other is NaN.
 func Hypot[T Float](dst, x, y []T, options ...Option) {
-	functions[38].call("hypot", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
+	binary(&functions[38], "hypot", dst, x, y, options)
 }
 
 // Ilogb sets dst to floor(log2|x|), for subnormal x too. ±0 gives math.MinInt32; ±Inf
@@ -249,7 +249,7 @@ func Ldexp[T Float](dst, x []T, n []int32, options ...Option) {
 // Lgamma sets dst to the natural logarithm of |Γ(x)|, which is +Inf at zero and the
 // negative whole numbers. It keeps its bound beside every zero.
 func Lgamma[T Float](dst, x []T, options ...Option) {
-	functions[44].call("lgamma", typeOf[T](), options, operandOf(dst), operandOf(x))
+	unary(&functions[44], "lgamma", dst, x, options)
 }
 
 // LgammaR sets dst to the natural logarithm of |Γ(x)|, which is +Inf at zero and the
@@ -262,42 +262,42 @@ func LgammaR[T Float](dst []T, sign []int32, x []T, options ...Option) {
 // Log sets dst to the natural logarithm of x. In f64, the high tier is correctly
 // rounded.
 func Log[T Float](dst, x []T, options ...Option) {
-	functions[46].call("log", typeOf[T](), options, operandOf(dst), operandOf(x))
+	unary(&functions[46], "log", dst, x, options)
 }
 
 // Log10 sets dst to the decimal logarithm of x. In f64, the high tier is correctly
 // rounded.
 func Log10[T Float](dst, x []T, options ...Option) {
-	functions[47].call("log10", typeOf[T](), options, operandOf(dst), operandOf(x))
+	unary(&functions[47], "log10", dst, x, options)
 }
 
 // Log1p sets dst to the natural logarithm of 1+x, accurately even for x near 0.
 func Log1p[T Float](dst, x []T, options ...Option) {
-	functions[48].call("log1p", typeOf[T](), options, operandOf(dst), operandOf(x))
+	unary(&functions[48], "log1p", dst, x, options)
 }
 
 // Log2 sets dst to the binary logarithm of x. In f64, the high tier is correctly
 // rounded.
 func Log2[T Float](dst, x []T, options ...Option) {
-	functions[49].call("log2", typeOf[T](), options, operandOf(dst), operandOf(x))
+	unary(&functions[49], "log2", dst, x, options)
 }
 
 // Logb sets dst to floor(log2|x|), for subnormal x too. ±0 gives -Inf, and ±Inf gives
 // +Inf. The tier makes no difference.
 func Logb[T Float](dst, x []T, options ...Option) {
-	functions[50].call("logb", typeOf[T](), options, operandOf(dst), operandOf(x))
+	unary(&functions[50], "logb", dst, x, options)
 }
 
 // Maxmag sets dst to whichever of x and y has the greater magnitude, or to fmax(x, y)
 // if neither has. The tier makes no difference.
 func Maxmag[T Float](dst, x, y []T, options ...Option) {
-	functions[51].call("maxmag", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
+	binary(&functions[51], "maxmag", dst, x, y, options)
 }
 
 // Minmag sets dst to whichever of x and y has the lesser magnitude, or to fmin(x, y) if
 // neither has. The tier makes no difference.
 func Minmag[T Float](dst, x, y []T, options ...Option) {
-	functions[52].call("minmag", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
+	binary(&functions[52], "minmag", dst, x, y, options)
 }
 
 // Mix sets dst to x + (y-x)*a, with each step rounded to the type. It extrapolates for
@@ -315,20 +315,20 @@ func Modf[T Float](frac, whole, x []T, options ...Option) {
 
 // Mul sets dst to x * y. The tier makes no difference.
 func Mul[T Float](dst, x, y []T, options ...Option) {
-	functions[55].call("mul", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
+	binary(&functions[55], "mul", dst, x, y, options)
 }
 
 // Nextafter sets dst to the value of the type that follows x in the direction of y, or
 // to y if they are equal. A step to zero keeps the sign of x. The tier makes no
 // difference.
 func Nextafter[T Float](dst, x, y []T, options ...Option) {
-	functions[56].call("nextafter", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
+	binary(&functions[56], "nextafter", dst, x, y, options)
 }
 
 // Pow sets dst to x**y. That is NaN for a finite x below zero unless y is whole, and 1
 // for 1**NaN, NaN**0 and (-1)**Inf.
 func Pow[T Float](dst, x, y []T, options ...Option) {
-	functions[57].call("pow", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
+	binary(&functions[57], "pow", dst, x, y, options)
 }
 
 // Pown sets dst to x**n. That is 1 if n is 0, whatever x is. In f32, the high tier is
@@ -340,19 +340,19 @@ func Pown[T Float](dst, x []T, n []int32, options ...Option) {
 // Powr sets dst to e**(y*log(x)). Unlike Pow it gives NaN for x below zero, 0**0,
 // Inf**0, 1**Inf and any NaN. In f32, the high tier is within 0.501 ULP.
 func Powr[T Float](dst, x, y []T, options ...Option) {
-	functions[59].call("powr", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
+	binary(&functions[59], "powr", dst, x, y, options)
 }
 
 // Radians converts x from degrees to radians: it sets dst to x * π/180.
 func Radians[T Float](dst, x []T, options ...Option) {
-	functions[60].call("radians", typeOf[T](), options, operandOf(dst), operandOf(x))
+	unary(&functions[60], "radians", dst, x, options)
 }
 
 // Remainder sets dst to x - n*y, where n is the whole number nearest x/y, with ties to
 // even. A zero has the sign of x. It is exact. An infinite x or a zero y gives NaN;
 // otherwise an infinite y gives x. The tier makes no difference.
 func Remainder[T Float](dst, x, y []T, options ...Option) {
-	functions[61].call("remainder", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
+	binary(&functions[61], "remainder", dst, x, y, options)
 }
 
 // Remquo sets rem to x - n*y as Remainder does, and quo to the low 7 bits of |n|, with
@@ -364,7 +364,7 @@ func Remquo[T Float](rem []T, quo []int32, x, y []T, options ...Option) {
 // Rint sets dst to the whole number nearest x, with ties to even. A zero has the sign
 // of x. The tier makes no difference.
 func Rint[T Float](dst, x []T, options ...Option) {
-	functions[63].call("rint", typeOf[T](), options, operandOf(dst), operandOf(x))
+	unary(&functions[63], "rint", dst, x, options)
 }
 
 // Rootn sets dst to the nth root of x. That is NaN if n is 0, or if n is even and x is
@@ -376,23 +376,23 @@ func Rootn[T Float](dst, x []T, n []int32, options ...Option) {
 // Round sets dst to the whole number nearest x, with ties away from zero. A zero has
 // the sign of x. The tier makes no difference.
 func Round[T Float](dst, x []T, options ...Option) {
-	functions[65].call("round", typeOf[T](), options, operandOf(dst), operandOf(x))
+	unary(&functions[65], "round", dst, x, options)
 }
 
 // Rsqrt sets dst to 1 over the square root of x. That is ±Inf at ±0, and NaN below.
 func Rsqrt[T Float](dst, x []T, options ...Option) {
-	functions[66].call("rsqrt", typeOf[T](), options, operandOf(dst), operandOf(x))
+	unary(&functions[66], "rsqrt", dst, x, options)
 }
 
 // Sigmoid sets dst to 1/(1 + e**-x).
 func Sigmoid[T Float](dst, x []T, options ...Option) {
-	functions[67].call("sigmoid", typeOf[T](), options, operandOf(dst), operandOf(x))
+	unary(&functions[67], "sigmoid", dst, x, options)
 }
 
 // Sign sets dst to 1 where x > 0, and to -1 where x < 0. A zero keeps its sign, and NaN
 // gives +0. The tier makes no difference.
 func Sign[T Float](dst, x []T, options ...Option) {
-	functions[68].call("sign", typeOf[T](), options, operandOf(dst), operandOf(x))
+	unary(&functions[68], "sign", dst, x, options)
 }
 
 // Signbit sets dst to whether x is negative or -0. Unlike in C, every NaN counts as
@@ -403,13 +403,13 @@ func Signbit[T Float](dst []bool, x []T, options ...Option) {
 
 // SiLU sets dst to x/(1 + e**-x), which is -0 at -Inf.
 func SiLU[T Float](dst, x []T, options ...Option) {
-	functions[70].call("silu", typeOf[T](), options, operandOf(dst), operandOf(x))
+	unary(&functions[70], "silu", dst, x, options)
 }
 
 // Sin sets dst to the sine of x radians, however large; an infinite x gives NaN. A Fast
 // result may lie just beyond ±1.
 func Sin[T Float](dst, x []T, options ...Option) {
-	functions[71].call("sin", typeOf[T](), options, operandOf(dst), operandOf(x))
+	unary(&functions[71], "sin", dst, x, options)
 }
 
 // Sincos sets sin and cos to the sine and cosine of x radians, with the bits that Sin
@@ -420,13 +420,13 @@ func Sincos[T Float](sin, cos, x []T, options ...Option) {
 
 // Sinh sets dst to the hyperbolic sine of x.
 func Sinh[T Float](dst, x []T, options ...Option) {
-	functions[73].call("sinh", typeOf[T](), options, operandOf(dst), operandOf(x))
+	unary(&functions[73], "sinh", dst, x, options)
 }
 
 // Sinpi sets dst to the sine of πx. A whole x gives a zero with the sign of x, and an
 // infinite x NaN.
 func Sinpi[T Float](dst, x []T, options ...Option) {
-	functions[74].call("sinpi", typeOf[T](), options, operandOf(dst), operandOf(x))
+	unary(&functions[74], "sinpi", dst, x, options)
 }
 
 // Smoothstep sets dst to t*t*(3 - 2*t) for t = clamp((x-edge0)/(edge1-edge0), 0, 1),
@@ -439,52 +439,52 @@ func Smoothstep[T Float](dst, edge0, edge1, x []T, options ...Option) {
 // Softplus sets dst to log(1 + e**x), which nears e**x for very negative x, and x for
 // large x.
 func Softplus[T Float](dst, x []T, options ...Option) {
-	functions[76].call("softplus", typeOf[T](), options, operandOf(dst), operandOf(x))
+	unary(&functions[76], "softplus", dst, x, options)
 }
 
 // Sqrt sets dst to the square root of x. The tier makes no difference.
 func Sqrt[T Float](dst, x []T, options ...Option) {
-	functions[77].call("sqrt", typeOf[T](), options, operandOf(dst), operandOf(x))
+	unary(&functions[77], "sqrt", dst, x, options)
 }
 
 // Step sets dst to 0 where x < edge, and to 1 elsewhere, so a NaN gives 1. The tier
 // makes no difference.
 func Step[T Float](dst, edge, x []T, options ...Option) {
-	functions[78].call("step", typeOf[T](), options, operandOf(dst), operandOf(edge), operandOf(x))
+	binary(&functions[78], "step", dst, edge, x, options)
 }
 
 // Sub sets dst to x - y. The tier makes no difference.
 func Sub[T Float](dst, x, y []T, options ...Option) {
-	functions[79].call("sub", typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))
+	binary(&functions[79], "sub", dst, x, y, options)
 }
 
 // Tan sets dst to the tangent of x radians, however large; an infinite x gives NaN.
 func Tan[T Float](dst, x []T, options ...Option) {
-	functions[80].call("tan", typeOf[T](), options, operandOf(dst), operandOf(x))
+	unary(&functions[80], "tan", dst, x, options)
 }
 
 // Tanh sets dst to the hyperbolic tangent of x, which is ±1 at ±Inf.
 func Tanh[T Float](dst, x []T, options ...Option) {
-	functions[81].call("tanh", typeOf[T](), options, operandOf(dst), operandOf(x))
+	unary(&functions[81], "tanh", dst, x, options)
 }
 
 // Tanpi sets dst to the tangent of πx. A whole n gives a zero with the sign of n,
 // flipped if n is odd; n + 1/2 gives +Inf if n is even and -Inf if it is odd; an
 // infinite x gives NaN.
 func Tanpi[T Float](dst, x []T, options ...Option) {
-	functions[82].call("tanpi", typeOf[T](), options, operandOf(dst), operandOf(x))
+	unary(&functions[82], "tanpi", dst, x, options)
 }
 
 // Tgamma sets dst to Γ(x), which is ±Inf at ±0, and NaN at the negative whole
 // numbers and -Inf.
 func Tgamma[T Float](dst, x []T, options ...Option) {
-	functions[83].call("tgamma", typeOf[T](), options, operandOf(dst), operandOf(x))
+	unary(&functions[83], "tgamma", dst, x, options)
 }
 
 // Trunc sets dst to x rounded toward zero to a whole number. A zero has the sign of x.
 // The tier makes no difference.
 func Trunc[T Float](dst, x []T, options ...Option) {
-	functions[84].call("trunc", typeOf[T](), options, operandOf(dst), operandOf(x))
+	unary(&functions[84], "trunc", dst, x, options)
 }
 
 var rowFunctions [19]rowFunction

@@ -40,7 +40,7 @@ func generate() ([]byte, error) {
 	code.WriteString("import \"github.com/halfulp/halfulp/internal/dtype\"\n\n")
 	fmt.Fprintf(&code, "var functions [%d]function\n", len(all))
 	for i, f := range all {
-		var params, operands []string
+		var params, names, operands []string
 		all := slices.Concat(f.Results, f.Args)
 		for j, o := range all {
 			param := o.Name
@@ -48,12 +48,26 @@ func generate() ([]byte, error) {
 				param += " []" + elementTypes[o.Kind]
 			}
 			params, operands = append(params, param), append(operands, "operandOf("+o.Name+")")
+			names = append(names, o.Name)
 		}
 		fmt.Fprintf(&code, "\n%sfunc %s[T Float](%s, options ...Option) {\n", wrap(describeFunction(f)), f.GoName, strings.Join(params, ", "))
+		if shortCut := shortCutFor(f); shortCut != "" {
+			fmt.Fprintf(&code, "%s(&functions[%d], %q, %s, options)\n}\n", shortCut, i, f.Name, strings.Join(names, ", "))
+			continue
+		}
 		fmt.Fprintf(&code, "functions[%d].call(%q, typeOf[T](), options, %s)\n}\n", i, f.Name, strings.Join(operands, ", "))
 	}
 	writeRowFunctions(&code)
 	return format.Source([]byte(code.String()))
+}
+
+// shortCutFor names the root package's quick way to call f, if it has one.
+func shortCutFor(f *funcs.Func) string {
+	notReal := func(o funcs.Operand) bool { return o.Kind != funcs.Real }
+	if len(f.Results) > 1 || slices.ContainsFunc(slices.Concat(f.Results, f.Args), notReal) {
+		return ""
+	}
+	return map[int]string{1: "unary", 2: "binary"}[len(f.Args)]
 }
 
 // describeFunction returns the function's doc, with a note on each bound that is not its tier's.
