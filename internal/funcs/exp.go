@@ -25,20 +25,20 @@ type base struct {
 	ln   *constant // of the base; nil for e
 	step *constant // the x that doubles the result; nil for 2
 
-	fast32, fast64, wide polynomial
+	half, fast32, fast64, wide polynomial
 }
 
 var (
-	baseE  = &base{math.Log2E, nil, &ln2, expFast32, expFast64, expWide}
-	base2  = &base{1, &ln2, nil, exp2Fast32, exp2Fast64, exp2Wide}
-	base10 = &base{math.Ln10 / math.Ln2, &ln10, &log10Of2, exp10Fast32, exp10Fast64, exp10Wide}
+	baseE  = &base{math.Log2E, nil, &ln2, expHalf, expFast32, expFast64, expWide}
+	base2  = &base{1, &ln2, nil, exp2Half, exp2Fast32, exp2Fast64, exp2Wide}
+	base10 = &base{math.Ln10 / math.Ln2, &ln10, &log10Of2, exp10Half, exp10Fast32, exp10Fast64, exp10Wide}
 )
 
 func (b *base) algorithms(accurate func(ir.Value) scaled) algorithms[ir.Value] {
 	fast := func(x ir.Value) ir.Value { return b.finish(x, b.fast(x)) }
 	standard := func(x ir.Value) ir.Value { return b.finish(x, accurate(x)) }
 	return algorithms[ir.Value]{
-		fast32: fast, default32: standard,
+		fast32: fast, default32: standard, half: b.inHalf,
 		wide32: func(x ir.Value) (y, unusual ir.Value) {
 			y, _ = b.wide32(x)
 			return y, beyond(x, float64(-dtype.F32.MinExp())/b.log2)
@@ -62,6 +62,15 @@ func (b *base) steps(x ir.Value, bits int) steps {
 		sum = ir.FMA(x, perUnit, rounder(x))
 	}
 	return steps{ir.Sub(sum, rounder(x)), ir.Bits(sum), bits}
+}
+
+// biasedOctaves rounds x·perUnit to a count, and gives 2^(count+offset), which must be normal.
+// The index holds the exponent's bias too, so the power costs only a shift.
+func biasedOctaves(x ir.Value, perUnit float64, offset int) (s steps, power ir.Value) {
+	biased := rounder(x) + float64(x.Type().MaxExp()+offset)
+	sum := ir.FMA(x, perUnit, biased)
+	s = steps{count: ir.Sub(sum, biased), index: ir.Bits(sum)}
+	return s, ir.FromBits(s.exponentField())
 }
 
 // less returns x minus the steps, each of which is octave/2^bits long.
@@ -141,6 +150,17 @@ func onePlus(f ir.Value, q polynomial) ir.Value { return ir.FMA(q.at(f), f, 1) }
 func (b *base) fast(x ir.Value) scaled {
 	s := b.steps(x, 0)
 	return scaled{onePlus(b.remainder(x, s), byType(x, b.fast32, b.fast64)), s}
+}
+
+// inHalf needs only the first part of a step. F16's whole range is normal in F32, so it has no rare path.
+func (b *base) inHalf(t dtype.Type, _ Tier, x ir.Value) ir.Value {
+	if t == dtype.BF16 {
+		s := b.steps(x, 0)
+		return b.finish(x, scaled{b.half.at(b.head(x, s)), s})
+	}
+	x = clamped(x, -32/b.log2, 32/b.log2)
+	s, power := biasedOctaves(x, b.log2, 0)
+	return ir.Mul(b.half.at(b.head(x, s)), power)
 }
 
 // wide32 needs only the first part of a step: the second is below its error.
