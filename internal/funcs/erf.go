@@ -4,17 +4,28 @@ import (
 	"math"
 	"slices"
 
+	"github.com/halfulp/halfulp/internal/dtype"
 	"github.com/halfulp/halfulp/internal/ir"
 )
 
 func init() {
 	define(&Func{Name: "erf", GoName: "Erf", Doc: "sets dst to the error function of x", method: algorithms[ir.Value]{
-		fast32: erfFastIn32, default32: erfDefaultIn32,
+		fast32: erfFastIn32, default32: erfDefaultIn32, half: erfHalf,
 		wide32: erfWide32, wideError: 0x1p-42,
 		fast64:    func(x ir.Value) ir.Value { return erfFromNodes(x, 5, 3, 1, 0) },
 		default64: func(x ir.Value) ir.Value { return erfFromNodes(x, 6, 4, 2, 0) },
 		pair64:    erfPair64,
 	}})
+}
+
+// erfHalf is one odd polynomial, up to where erf rounds to 1.
+func erfHalf(t dtype.Type, _ Tier, x ir.Value) ir.Value {
+	limit, q := erfLimitF16[0], erfF16
+	if t == dtype.BF16 {
+		limit, q = erfLimitBF16[0], erfBF16
+	}
+	x = clamped(x, -limit, limit)
+	return ir.Mul(x, q.at(ir.Mul(x, x)))
 }
 
 // pieceAt evaluates, at d, the polynomial whose coefficients index picks from terms.
