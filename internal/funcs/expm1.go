@@ -1,23 +1,58 @@
 package funcs
 
-import "github.com/halfulp/halfulp/internal/ir"
+import (
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/ir"
+)
 
 // e^x - 1 is (t - 1) + t·(e^r - 1), where t is the power for a whole number of steps and r
-// the remainder. Near zero t is 1, and nothing cancels. The kernels here serve the
-// hyperbolic functions too. They lose the sign of a zero.
+// the remainder. Near zero t is 1, and nothing cancels. The kernels that serve the
+// hyperbolic functions too lose the sign of a zero.
 
 func init() {
-	define(&Func{
-		Name: "expm1", GoName: "Expm1", Doc: "sets dst to e**x - 1, which is accurate near zero too",
-		method: fromExpm1{
-			plain: func(x ir.Value, kernel plainKernel) ir.Value { return keepingSignOf(x, kernel(x)) },
-			inParts: func(x ir.Value, kernel pairKernel) pair {
-				y := kernel(x).normalised()
-				return pair{keepingSignOf(x, y.hi), y.lo}
-			},
-			far: expm1Far,
-		}.algorithms(),
-	})
+	method := fromExpm1{
+		inParts: func(x ir.Value, kernel pairKernel) pair {
+			y := kernel(x).normalised()
+			return pair{keepingSignOf(x, y.hi), y.lo}
+		},
+		far: expm1Far,
+	}.algorithms()
+	method.half, method.fast32, method.fast64, method.wide32 = expm1Half, expm1Quick, expm1Quick, expm1Wide32
+	define(&Func{Name: "expm1", GoName: "Expm1", Doc: "sets dst to e**x - 1, which is accurate near zero too", method: method})
+}
+
+// signedExpm1 returns power·(1 + r·ratio) - one, in an order that keeps the sign of a zero r.
+func signedExpm1(power, r, ratio ir.Value, one float64) ir.Value {
+	return ir.FMA(power, ir.Mul(r, ratio), ir.Neg(ir.Sub(one, power)))
+}
+
+func expm1Half(t dtype.Type, _ Tier, x ir.Value) ir.Value {
+	if t == dtype.F16 {
+		x = clamped(x, -16, 16)
+		s, power := biasedOctaves(x, baseE.log2, 0)
+		r := baseE.head(x, s)
+		return signedExpm1(power, r, expm1F16.at(r), 1)
+	}
+	// The last finite results need 2^128, so this finds half of each.
+	x = clamped(x, -16, 89)
+	s, power := biasedOctaves(x, baseE.log2, -1)
+	r := baseE.head(x, s)
+	return ir.Mul(signedExpm1(power, r, expm1BF16.at(r), 0.5), 2)
+}
+
+// expm1Quick takes ln 2 in two positive parts, which leave a zero its sign.
+func expm1Quick(x ir.Value) ir.Value {
+	s, power := biasedOctaves(x, baseE.log2, 0)
+	octave := byType(x, ln2Short.f32, ln2.f64)
+	r := s.less(s.less(x, octave[0]), octave[1])
+	y := signedExpm1(power, r, onePlus(r, byType(x, expm1Fast32, expm1Fast64)), 1)
+	return ir.Rare(baseE.nearLimits(x), expm1Far(x).hi, y)
+}
+
+func expm1Wide32(x ir.Value) (y, unusual ir.Value) {
+	s, power := biasedOctaves(x, baseE.log2, 0)
+	r := baseE.head(x, s)
+	return signedExpm1(power, r, onePlus(r, expm1Wide), 1), baseE.nearLimits(x)
 }
 
 type (
@@ -66,7 +101,7 @@ func expm1Fast(x ir.Value) ir.Value {
 	return expm1ByOctaves(s, baseE.remainder(x, s), byType(x, expm1Fast32, expm1Fast64))
 }
 
-// expm1ForF32Error allows for the fit, magnified by 1.42 where t is 2 and by 1.2 in tanh.
+// expm1ForF32Error allows for the fit, magnified by 1.42 where t is 2.
 const expm1ForF32Error = 0x1p-41
 
 // expm1ForF32 works in F64, and needs only the first part of a step.
