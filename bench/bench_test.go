@@ -104,7 +104,7 @@ func TestRatiosTakeTheFastestPeerThatIsAccurateEnough(t *testing.T) {
 		raceOf("f", &contender{name: "loose", class: peer.FourULP, best: 2}, &contender{name: "exact", class: peer.CorrectlyRounded, best: 8}),
 		raceOf("g", &contender{name: "loose", class: peer.FourULP, best: 9}, &contender{name: "tight", class: peer.OneULP, best: 8},
 			&contender{name: goMath, best: math.SmallestNonzeroFloat64}),
-	}, tiers)
+	}, tiers, false)
 	want := table{
 		{"", "Fast", "against", "Default", "against", "High", "against"},
 		{"f", "2.00", "loose", "4.00", "exact", "2.00", "exact"},

@@ -41,7 +41,7 @@ func (t *Table) printf(format string, args ...any) {
 
 // Heading names the implementation and the columns, which fit the results that r lists so far.
 func (t *Table) Heading(r *Report) {
-	name, typ, tier, limit := 10, 4, 0, 17
+	name, typ, tier, limit := 10, len("bf16x4"), 0, 17
 	if r.Options.Impl == "halfulp" {
 		tier = len("default")
 	}
