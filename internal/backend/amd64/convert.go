@@ -18,37 +18,31 @@ var conversions = map[[2]dtype.Type]*opcode{
 	{dtype.F64, dtype.I64}: vcvttpd2qq,
 }
 
+// nearestEven is a rounding mode of VCVTPS2PH.
+const nearestEven = 0
+
 func (l *lowering) convert(id ir.ID, to dtype.Type) value {
 	n := &l.Nodes[id]
-	if n.Type == dtype.F16 && n.Op == ir.OpParam && !l.Params[n.Imm].Uniform {
-		return l.read(vcvtph2ps, l.width(4), n) // from memory it needs no shuffle
+	switch isLoad := n.Op == ir.OpParam && !l.Params[n.Imm].Uniform; {
+	case isLoad && l.paired:
+		return l.loadPaired(n)
+	case isLoad && (n.Type == dtype.F16 || n.Type == dtype.F32 && to == dtype.F64):
+		return l.read(conversions[[2]dtype.Type{n.Type, to}], l.width(to.Size()), n) // from memory it needs no shuffle
+	case n.Type == dtype.BF16 && n.Op == ir.OpConvert:
+		return l.binary(vpand, 4, l.roundToBF16(l.value(n.Args[0])), l.constant(4, 0xffff0000))
 	}
 	x := l.value(id)
 	switch {
 	case n.Type == dtype.BF16:
 		return l.shift(vpsll[0], 4, x, 16)
 	case to == dtype.BF16:
-		return l.roundToBF16(x)
+		return l.shift(vpsrl[0], 4, l.roundToBF16(x), 16)
 	case to == dtype.F16:
-		const nearestEven = 0
 		return l.add(machineOp{form: formExtract, opcode: vcvtps2ph, width: l.width(4)}.with(nearestEven), 0, x)
 	case n.Type == dtype.I64 && to == dtype.I32:
 		return l.lowWords(x)
 	}
 	return l.unary(conversions[[2]dtype.Type{n.Type, to}], max(n.Type.Size(), to.Size()), x)
-}
-
-// roundToBF16 works on the bits, since VCVTNEPS2BF16 flushes subnormals.
-func (l *lowering) roundToBF16(x value) value {
-	odd := l.binary(vpand, 4, l.shift(vpsrl[0], 4, x, 16), l.constant(4, 1))
-	rounded := l.binary(vpadd[0], 4, l.binary(vpadd[0], 4, x, l.constant(4, 0x7fff)), odd)
-	isNaN := l.compare(vcmp, floatPredicates[ir.OpNe][0], 4, x, x)
-	if l.isa == AVX2 {
-		rounded = l.binary(vpor, 4, rounded, isNaN)
-	} else {
-		rounded = l.blend(4, isNaN, l.constant(4, 1<<32-1), rounded)
-	}
-	return l.shift(vpsrl[0], 4, rounded, 16)
 }
 
 // lowWords narrows 64-bit lanes to 32.

@@ -12,6 +12,7 @@ const (
 	formExtract             // r/m = op reg
 	formTied                // reg = op(reg, vvvv, r/m)
 	formFMA                 // the same, in whichever order suits the registers
+	formTernary             // the same, of a truth table
 	formBlend               // formBinary under the mask in the third source
 	formLoad
 	formStore
@@ -34,7 +35,11 @@ type machineOp struct {
 	negations uint8 // an index of vfma
 	imm       uint8
 	hasImm    bool
+	masked    bool // by maskSource. The other lanes keep the tied source, unless
+	zeroing   bool
 }
+
+const maskSource = 3
 
 func (m machineOp) with(imm uint8) machineOp {
 	m.imm, m.hasImm = imm, true
@@ -63,10 +68,14 @@ type emitter struct {
 	*target
 	begin   func()
 	detours []link
+	stored  value // the indices in the scratch memory
 	guard   link
 }
 
-func (e *emitter) Begin() { e.begin() }
+func (e *emitter) Begin() {
+	e.stored = 0
+	e.begin()
+}
 
 func (e *emitter) slot(i int32) operand { return at(regScratch, (laneSlots+i)*int32(e.pool.Width)) }
 
@@ -99,6 +108,10 @@ func (e *emitter) Spill(class regalloc.Class, slot int32, from regalloc.Reg) {
 func (e *emitter) Emit(in *inst, chosen *regalloc.Operands) {
 	m, dst := &in.Op, uint8(chosen.Dst)
 	x, y, z := e.rm(chosen.Src[0]), e.rm(chosen.Src[1]), e.rm(chosen.Src[2])
+	var mask uint8
+	if m.masked {
+		mask = uint8(chosen.Src[maskSource].Reg()) | zeroing*bit(m.zeroing)
+	}
 	switch m.form {
 	case formUnary:
 		e.vector(m.opcode, m.width, dst, 0, x, 0)
@@ -106,15 +119,17 @@ func (e *emitter) Emit(in *inst, chosen *regalloc.Operands) {
 		if x.memory {
 			x, y = y, x
 		}
-		e.vector(m.opcode, m.width, dst, x.base, y, 0)
+		e.vector(m.opcode, m.width, dst, x.base, y, mask)
 	case formShift:
-		e.vector(m.opcode, m.width, m.opcode.digit, dst, x, 0)
+		e.vector(m.opcode, m.width, m.opcode.digit, dst, x, mask)
 	case formExtract:
 		e.vector(m.opcode, m.width, x.base, 0, direct(dst), 0)
 	case formTied:
 		e.vector(m.opcode, m.width, dst, y.base, z, 0)
 	case formFMA:
-		e.fma(m, dst, chosen.Tied, x, y, z)
+		e.fma(m, dst, chosen.Tied, x, y, z, mask)
+	case formTernary:
+		e.ternary(m, chosen.Tied, [3]operand{x, y, z})
 	case formBlend:
 		if e.vector(m.opcode, m.width, dst, x.base, y, z.base); !e.evex {
 			e.bytes(z.base << 4)
@@ -126,7 +141,11 @@ func (e *emitter) Emit(in *inst, chosen *regalloc.Operands) {
 	case formGather:
 		e.gather(m, dst, uint8(chosen.Temp), x.base)
 	case formRows:
-		e.rows(m, dst, x.base)
+		if e.stored != in.Src[0] {
+			e.storeIndices(m.width, x.base)
+		}
+		e.stored = in.Src[0]
+		e.rows(m, dst)
 	case formDivide:
 		e.divide(m, dst, x.base, y.base)
 	case formEnter:
@@ -136,8 +155,14 @@ func (e *emitter) Emit(in *inst, chosen *regalloc.Operands) {
 		e.land(e.detours[len(e.detours)-1])
 		e.detours = e.detours[:len(e.detours)-1]
 	case formGuard:
-		e.vector(m.opcode, m.width, x.base, 0, x, 0)
+		if in.Src[1] == 0 {
+			y = x
+		}
+		e.vector(m.opcode, m.width, x.base, 0, y, 0)
 		e.guard = e.jump(notZero)
+	}
+	if m.form == formGather || m.form == formDivide || m.form == formLeave {
+		e.stored = 0
 	}
 	if m.hasImm {
 		e.bytes(m.imm)
@@ -145,7 +170,7 @@ func (e *emitter) Emit(in *inst, chosen *regalloc.Operands) {
 }
 
 // fma computes x*y + z into dst, which holds the tied source.
-func (e *emitter) fma(m *machineOp, dst uint8, tied int, x, y, z operand) {
+func (e *emitter) fma(m *machineOp, dst uint8, tied int, x, y, z operand, mask uint8) {
 	const order132, order213, order231 = 0, 1, 2
 	if tied == 1 || tied == 2 && x.memory {
 		x, y = y, x
@@ -156,7 +181,21 @@ func (e *emitter) fma(m *machineOp, dst uint8, tied int, x, y, z operand) {
 	} else if y.memory {
 		order, vvvv, rm = order132, z, y
 	}
-	e.vector(vfma[m.negations][order].of(m.size), m.width, dst, vvvv.base, rm, 0)
+	e.vector(vfma[m.negations][order].of(m.size), m.width, dst, vvvv.base, rm, mask)
+}
+
+// ternary puts the tied source first and any in memory last, and orders the truth table to match.
+func (e *emitter) ternary(m *machineOp, tied int, src [3]operand) {
+	order := [3]int{tied, (tied + 1) % 3, (tied + 2) % 3}
+	if src[order[1]].memory {
+		order[1], order[2] = order[2], order[1]
+	}
+	var columns [3]uint8
+	for place, i := range order {
+		columns[i] = truthColumns[place]
+	}
+	e.vector(m.opcode, m.width, src[tied].base, src[order[1]].base, src[order[2]], 0)
+	e.bytes(applyTable(m.imm, columns))
 }
 
 // element returns the memory that a load or store touches.
@@ -210,12 +249,8 @@ func (e *emitter) gather(m *machineOp, dst, temp, index uint8) {
 	}
 }
 
-// rows loads the rows of the even lanes or, if m.operand is 1, of the odd ones. The
-// latter directly follow the former, whose stored indices they share.
-func (e *emitter) rows(m *machineOp, dst, index uint8) {
-	if m.operand == 0 {
-		e.storeIndices(m.width, index)
-	}
+// rows loads the rows of the even lanes or, if m.operand is 1, of the odd ones.
+func (e *emitter) rows(m *machineOp, dst uint8) {
 	e.vector(loadVector, 16, dst, 0, e.entry(m, m.operand, 8), 0)
 	for part := 1; part < m.width/16; part++ {
 		e.vector(vinsertf128, m.width, dst, dst, e.entry(m, 2*part+m.operand, 8), 0)

@@ -44,6 +44,9 @@ func (a *assembler) int32(v int32) { a.buf = binary.LittleEndian.AppendUint32(a.
 // broadcast, in place of a mask, makes a memory operand one element for all lanes.
 const broadcast = 0x10
 
+// zeroing, added to a mask, clears the lanes that it leaves out.
+const zeroing = 0x80
+
 // vector encodes op on vectors of width bytes. mask is an AVX-512 mask register, or 0.
 func (a *assembler) vector(op *opcode, width int, reg, vvvv uint8, rm operand, mask uint8) {
 	length := uint8(width / 32) // 0, 1 or 2

@@ -36,6 +36,7 @@ func TestOperandEncodings(t *testing.T) {
 		{"vsubps ymm7, ymm8, ymmword ptr [rbx+0x1000]", true, func(a *assembler) { a.vector(vsub[0], 32, 7, 8, at(rbx, 4096), 0) }},
 		{"vcvtph2ps zmm17, ymmword ptr [r10+0x40]", true, func(a *assembler) { a.vector(vcvtph2ps, 64, 17, 0, at(r10, 64), 0) }},
 		{"vblendmps zmm1 {k5}, zmm2, zmm3", true, func(a *assembler) { a.vector(vblendm[0], 64, 1, 2, direct(3), 5) }},
+		{"vaddps zmm1 {k5} {z}, zmm2, zmm3", true, func(a *assembler) { a.vector(vadd[0], 64, 1, 2, direct(3), 5|zeroing) }},
 		{"lea r9, ptr [rcx+0x60]", false, func(a *assembler) { a.scalar(opLea, 8, r9, at(rcx, 96)) }},
 		{"prefetcht0 zmmword ptr [r11+4*rcx+0x800]", false, func(a *assembler) { a.prefetch(at(r11, 2048).indexed(rcx, 4)) }},
 		{"sfence", false, (*assembler).storeFence},
@@ -52,7 +53,7 @@ func TestOperandEncodings(t *testing.T) {
 // TestOpcodes encodes every opcode in both instruction sets, and expects its own name back.
 func TestOpcodes(t *testing.T) {
 	evexNames := map[string]string{
-		"vpand": "vpandd", "vpor": "vpord", "vpxor": "vpxord", "vroundps": "vrndscaleps", "vroundpd": "vrndscalepd",
+		"vpand": "vpandd", "vpandn": "vpandnd", "vpor": "vpord", "vpxor": "vpxord", "vroundps": "vrndscaleps", "vroundpd": "vrndscalepd",
 		"vinsertf128": "vinsertf32x4",
 	}
 	narrow := []*opcode{loadQword, storeQword, storeDword, knot, kortestw, kortestb, loadMask, storeMask}

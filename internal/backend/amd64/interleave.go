@@ -10,18 +10,54 @@ import (
 // usableVectors leaves a register for the constants that an instruction cannot read from memory.
 func (t *target) usableVectors() int { return len(t.registers[regalloc.Vector]) - 1 }
 
-// interleave lowers as many copies of the common path as the registers hold.
+// interleave lowers 1, 2 or 4 copies of the common path. Other numbers gain little, and
+// would leave vectors over from a power of two.
 func (t *target) interleave(p *ir.Program) (copies int, l *lowering) {
+	const mostOperations = 1000 // keeps the loop in the decoded-instruction cache
 	l = t.commonPath(p, 1)
-	if copies = simd.Copies(len(l.Nodes), l.code.Pressure(), t.usableVectors()); copies == 1 {
+	one := l.code.Profile((*machineOp).latency)
+	switch {
+	case 2*one.Operations > mostOperations || one.Pressure > t.usableVectors():
 		return 1, l
+	case 4*one.Operations > mostOperations || t.overhead(one, 2) <= t.overhead(one, 4):
+		return 2, t.commonPath(p, 2)
 	}
-	return copies, t.commonPath(p, copies)
+	return 4, t.commonPath(p, 4)
+}
+
+// overhead ranks numbers of copies. More of them hide more latency, but leave fewer registers
+// for constants, until loads are the limit, and then spill. The weights are fitted to the
+// benchmark set on Skylake and Emerald Rapids.
+func (t *target) overhead(one regalloc.Profile, copies int) float64 {
+	const freeLoads, loadWeight, spillWeight = 0.3, 100, 200 // for each operation
+	registers, operations := t.usableVectors(), float64(one.Operations)
+	spills := max(0, float64(one.Pressure)-float64(registers)/float64(copies))
+	loads := spills
+	for rank, reads := range one.Constants {
+		if rank >= registers-copies*one.Pressure {
+			loads += float64(reads)
+		}
+	}
+	return float64(one.Latency)/float64(copies) + loadWeight*max(0, loads/operations-freeLoads) + spillWeight*spills/operations
 }
 
 func (t *target) commonPath(p *ir.Program, copies int) *lowering {
 	p = passes.CommonPath(p, copies)
 	l := t.lowering(legalize(p, t.isa), t.lanesOf(p))
+	l.paired = copies%2 == 0 && canPair(l.Program)
 	simd.LowerHot(l.Program, l)
+	l.code.Improve(l.combine)
+	l.code.Schedule(t.usableVectors(), (*machineOp).latency, func(m *machineOp) bool { return m.form == formGuard })
 	return l
+}
+
+// latency is the cycles until an instruction's result, roughly and on any core.
+func (m *machineOp) latency() int32 {
+	switch m.form {
+	case formFMA, formLoad, formExtract, formTied:
+		return 4
+	case formGather, formRows, formDivide:
+		return 16
+	}
+	return int32(max(1, m.opcode.latency))
 }

@@ -20,7 +20,7 @@ func (l *lowering) lookup(id ir.ID) value {
 		index = l.binary(vpand, size, index, l.constant(size, uint64(count-1)))
 		return l.code.Add(inst{
 			Op:    machineOp{form: formGather, width: l.width(size), offset: l.pool.Elements(size, t.Bits...)},
-			Class: regalloc.Vector, Temp: regalloc.Vector, Src: [3]value{index},
+			Class: regalloc.Vector, Temp: regalloc.Vector, Src: sources{index},
 		})
 	case l.isa == AVX2 && size == 8:
 		return l.lookupWords(t, index)
@@ -34,7 +34,7 @@ func (l *lowering) lookup(id ir.ID) value {
 	}
 	return l.code.Add(inst{
 		Op:    machineOp{form: formTied, opcode: vpermt2.of(size), width: l.pool.Width},
-		Class: regalloc.Vector, Src: [3]value{low, index, high}, Tied: first, Memory: third,
+		Class: regalloc.Vector, Src: sources{low, index, high}, Tied: first, Memory: third,
 	})
 }
 
@@ -46,11 +46,14 @@ func (l *lowering) permute(size int, index, table value) value {
 // lookupWords fetches the halves of 64-bit entries apart: AVX2 permutes only 32-bit lanes.
 func (l *lowering) lookupWords(t *ir.Table, index value) value {
 	const repeatLowWords, oddLanes = 0xa0, 0xaa
+	index = l.add(machineOp{form: formUnary, opcode: vpshufd, width: 32}.with(repeatLowWords), first, index)
+	if len(t.Bits) <= 4 { // one permute reaches both halves
+		return l.permute(4, l.binary(vpor, 8, l.binary(vpadd[0], 8, index, index), l.constant(4, 0, 1)), l.constant(8, t.Bits...))
+	}
 	highWords := make([]uint64, len(t.Bits))
 	for i, bits := range t.Bits {
 		highWords[i] = bits >> 32
 	}
-	index = l.add(machineOp{form: formUnary, opcode: vpshufd, width: 32}.with(repeatLowWords), first, index)
 	low, high := l.permute(4, index, l.constant(4, t.Bits...)), l.permute(4, index, l.constant(4, highWords...))
 	return l.add(machineOp{form: formBinary, opcode: vpblendd, width: 32}.with(oddLanes), second, low, high)
 }

@@ -10,8 +10,9 @@ import (
 )
 
 type (
-	value = regalloc.Value
-	inst  = regalloc.Inst[machineOp]
+	value   = regalloc.Value
+	sources = regalloc.Sources
+	inst    = regalloc.Inst[machineOp]
 )
 
 // Sets of sources, for Inst.Memory and Inst.Tied.
@@ -30,10 +31,11 @@ type lowering struct {
 	values   []value
 	maskSize []int // on AVX2, the lane size of each Bool node
 	partners simd.Partners
+	paired   bool // see canPair
 }
 
 func (t *target) lowering(p *ir.Program, lanes int) *lowering {
-	return &lowering{p, t, lanes, regalloc.NewCode[machineOp](), make([]value, len(p.Nodes)), make([]int, len(p.Nodes)), simd.PairLookups(p, t.permutable())}
+	return &lowering{p, t, lanes, regalloc.NewCode[machineOp](), make([]value, len(p.Nodes)), make([]int, len(p.Nodes)), simd.PairLookups(p, t.permutable()), false}
 }
 
 // value returns a node's value. Inputs are loaded where they are first needed.
@@ -54,6 +56,10 @@ func (l *lowering) value(id ir.ID) value {
 
 func (l *lowering) constant(size int, elements ...uint64) value {
 	return l.code.Constant(regalloc.Vector, l.pool.Elements(size, elements...))
+}
+
+func (l *lowering) isConstant(id ir.ID, bits uint64) bool {
+	return l.Nodes[id].Op == ir.OpConst && l.Nodes[id].Imm == bits
 }
 
 // width is the size of a vector of elements of the given size.
@@ -110,8 +116,7 @@ func (l *lowering) Node(id ir.ID) {
 		l.maskSize[id] = l.maskSize[n.Args[0]]
 		l.values[id] = l.logic(n, l.maskSize[id])
 	case n.Op == ir.OpSelect || n.Op == ir.OpRare:
-		size := n.Type.Size()
-		l.values[id] = l.blend(size, l.mask(n.Args[0], size), l.value(n.Args[1]), l.value(n.Args[2]))
+		l.values[id] = l.choose(n)
 	case n.Op == ir.OpBitcast:
 		l.values[id] = l.value(n.Args[0])
 	case n.Op == ir.OpConvert:

@@ -57,7 +57,7 @@ func (l *lowering) comparison(n *ir.Node) value {
 func (l *lowering) compare(op sized, predicate uint8, size int, x, y value) value {
 	return l.code.Add(inst{
 		Op:    machineOp{form: formBinary, opcode: op.of(size), width: l.width(size)}.with(predicate),
-		Class: l.maskClass(), Src: [3]value{x, y}, Memory: second,
+		Class: l.maskClass(), Src: sources{x, y}, Memory: second,
 	})
 }
 
@@ -79,10 +79,46 @@ func (l *lowering) logic(n *ir.Node, size int) value {
 	case l.isa == AVX2:
 		return l.binary(intOpcodes[n.Op][0], size, x, l.mask(n.Args[1], size))
 	case n.Op == ir.OpNot:
-		return l.code.Add(inst{Op: machineOp{form: formUnary, opcode: knot}, Class: regalloc.Mask, Src: [3]value{x}})
+		return l.code.Add(inst{Op: machineOp{form: formUnary, opcode: knot}, Class: regalloc.Mask, Src: sources{x}})
 	}
 	op := machineOp{form: formBinary, opcode: maskOpcodes[n.Op], width: 32} // these have VEX.L set
-	return l.code.Add(inst{Op: op, Class: regalloc.Mask, Src: [3]value{x, l.value(n.Args[1])}})
+	return l.code.Add(inst{Op: op, Class: regalloc.Mask, Src: sources{x, l.value(n.Args[1])}})
+}
+
+// choose lowers a select. On AVX2 a blend takes up to three operations, so it looks for fewer.
+func (l *lowering) choose(n *ir.Node) value {
+	size, yes, no := n.Type.Size(), n.Args[1], n.Args[2]
+	mask, x, y := l.mask(n.Args[0], size), l.value(yes), l.value(no)
+	if l.isa == AVX512 || n.Op == ir.OpRare {
+		return l.blend(size, mask, x, y)
+	}
+	switch a, b := &l.Nodes[yes], &l.Nodes[no]; {
+	case l.isConstant(no, 0):
+		return l.binary(vpand, size, mask, x)
+	case l.isConstant(yes, 0):
+		return l.binary(vpandn, size, mask, y)
+	case a.Op == ir.OpConst && b.Op == ir.OpConst:
+		return l.binary(vpxor, size, l.binary(vpand, size, mask, l.constant(size, a.Imm^b.Imm)), y)
+	}
+	if op, by := l.change(yes, no); op != nil {
+		return l.binary(op, size, y, l.binary(vpand, size, mask, by))
+	}
+	if op, by := l.change(no, yes); op != nil {
+		return l.binary(op, size, x, l.binary(vpandn, size, mask, by))
+	}
+	return l.blend(size, mask, x, y)
+}
+
+// change finds whether a node is "from op by", for an op that leaves from as it is when by is 0.
+func (l *lowering) change(id, from ir.ID) (op *opcode, by value) {
+	switch n := &l.Nodes[id]; {
+	case n.Op.Arity() == 0 || n.Args[0] != from:
+	case n.Op == ir.OpNeg && n.Type.IsFloat():
+		return vpxor, l.constant(n.Type.Size(), n.Type.SignBit())
+	case n.Type.IsInt() && (n.Op == ir.OpAdd || n.Op == ir.OpSub || n.Op == ir.OpXor || n.Op == ir.OpOr):
+		return opcodeFor(intOpcodes, n), l.value(n.Args[1])
+	}
+	return nil, 0
 }
 
 // blend returns mask ? x : y.
@@ -91,7 +127,7 @@ func (l *lowering) blend(size int, mask, x, y value) value {
 	if l.isa == AVX512 {
 		op = vblendm
 	}
-	return l.add(machineOp{form: formBlend, opcode: op.of(size), width: l.width(size)}, second, y, x, mask)
+	return l.add(machineOp{form: formBlend, opcode: op.of(size), size: size, width: l.width(size)}, second, y, x, mask)
 }
 
 // Guard implements simd.Lowerer.
@@ -112,5 +148,5 @@ func (l *lowering) branch(f form, flow regalloc.Flow, cond ir.ID) {
 			op.opcode = kortestb
 		}
 	}
-	l.code.Add(inst{Op: op, Src: [3]value{l.value(cond)}, Flow: flow})
+	l.code.Add(inst{Op: op, Src: sources{l.value(cond)}, Flow: flow})
 }

@@ -45,20 +45,29 @@ func (l *lowering) load(param *ir.Node) value {
 
 // Store implements simd.Lowerer.
 func (l *lowering) Store(results []ir.ID) {
-	stores := make([]inst, len(results))
+	var stores []inst
 	for i, id := range results {
-		op, width, v := l.prepareStore(id)
-		if l.streaming {
+		if l.paired && i/l.results%2 == 1 {
+			continue
+		}
+		op, width, v := l.prepareStore(id, results[i:])
+		if l.streaming && l.paired {
+			op = storeStream
+		} else if l.streaming {
 			op, width, v = l.stream(op, width, v, l.TypeOf(id).Size())
 		}
-		stores[i] = inst{Op: l.access(formStore, op, width, i%l.results, i/l.results, l.TypeOf(id).Size()), Src: [3]value{v}}
+		stores = append(stores, inst{Op: l.access(formStore, op, width, i%l.results, i/l.results, l.TypeOf(id).Size()), Src: sources{v}})
 	}
 	for _, store := range stores {
 		l.code.Add(store)
 	}
 }
 
-func (l *lowering) prepareStore(id ir.ID) (op *opcode, width int, v value) {
+// prepareStore readies a result, which is the first of rest.
+func (l *lowering) prepareStore(id ir.ID, rest []ir.ID) (op *opcode, width int, v value) {
+	if l.paired {
+		return storeVector, l.pool.Width, l.roundPair(l.Nodes[id].Args[0], l.Nodes[rest[l.results]].Args[0])
+	}
 	t := l.TypeOf(id)
 	if t == dtype.Bool {
 		v = l.blend(4, l.mask(id, 4), l.constant(4, 1), l.constant(4, 0))

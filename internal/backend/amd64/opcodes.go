@@ -8,6 +8,8 @@ type opcode struct {
 	code   uint8
 	flags  flags
 	digit  uint8 // the /digit of a shift by an immediate
+	// latency is in cycles, roughly and on any core. 0 stands for 1.
+	latency uint8
 }
 
 const (
@@ -26,6 +28,8 @@ const (
 	// partial marks a memory operand smaller than the vector, whose EVEX displacement
 	// would scale by another factor. Such operands get a 32-bit displacement.
 	partial
+	// otherLanes marks an operation whose mask would have a bit for lanes of 16 bits.
+	otherLanes
 
 	w1 = vexW | evexW
 )
@@ -93,6 +97,21 @@ var (
 	vpor     = def("vpor", p66, m0F, 0xeb, commutes)
 	vpxor    = def("vpxor", p66, m0F, 0xef, commutes)
 
+	vpandn    = def("vpandn", p66, m0F, 0xdf, 0)
+	vpternlog = def("vpternlogd", p66, m0F3A, 0x25, evexOnly)
+	// wideLogic has the twins whose masks have a bit for each 64-bit lane.
+	wideLogic = map[*opcode]*opcode{
+		vpand: def("vpandq", p66, m0F, 0xdb, commutes|evexW|evexOnly),
+		vpor:  def("vporq", p66, m0F, 0xeb, commutes|evexW|evexOnly),
+		vpxor: def("vpxorq", p66, m0F, 0xef, commutes|evexW|evexOnly),
+	}
+
+	vpaddsw  = def("vpaddsw", p66, m0F, 0xed, commutes|otherLanes)
+	vpsubusw = def("vpsubusw", p66, m0F, 0xd9, otherLanes)
+	vpmaxuw  = def("vpmaxuw", p66, m0F38, 0x3e, commutes|otherLanes)
+	vpsrlw   = shift("vpsrlw", 0x71, 2, otherLanes)
+	vpblendw = def("vpblendw", p66, m0F3A, 0x0e, vexOnly)
+
 	vpsll  = sized{shift("vpslld", 0x72, 6, 0), shift("vpsllq", 0x73, 6, evexW)}
 	vpsrl  = sized{shift("vpsrld", 0x72, 2, 0), shift("vpsrlq", 0x73, 2, evexW)}
 	vpsra  = sized{shift("vpsrad", 0x72, 4, 0), shift("vpsraq", 0x72, 4, evexW|evexOnly)}
@@ -100,13 +119,15 @@ var (
 	vpsrlv = byW("vpsrlvd", "vpsrlvq", m0F38, 0x45, 0)
 	vpsrav = sized{def("vpsravd", p66, m0F38, 0x46, 0), def("vpsravq", p66, m0F38, 0x46, evexW|evexOnly)}
 
-	vpcmpeq = sized{def("vpcmpeqd", p66, m0F, 0x76, commutes|vexOnly), def("vpcmpeqq", p66, m0F38, 0x29, commutes|vexOnly)}
-	vpcmpgt = sized{def("vpcmpgtd", p66, m0F, 0x66, vexOnly), def("vpcmpgtq", p66, m0F38, 0x37, vexOnly)}
-	vpcmp   = byW("vpcmpd", "vpcmpq", m0F3A, 0x1f, evexOnly)
-	vpcmpu  = byW("vpcmpud", "vpcmpuq", m0F3A, 0x1e, evexOnly)
-	vblendv = sized{def("vblendvps", p66, m0F3A, 0x4a, vexOnly), def("vblendvpd", p66, m0F3A, 0x4b, vexOnly)}
-	vblendm = byW("vblendmps", "vblendmpd", m0F38, 0x65, evexOnly)
-	vtestps = def("vtestps", p66, m0F38, 0x0e, vexOnly)
+	vpcmpeq  = sized{def("vpcmpeqd", p66, m0F, 0x76, commutes|vexOnly), def("vpcmpeqq", p66, m0F38, 0x29, commutes|vexOnly)}
+	vpcmpgt  = sized{def("vpcmpgtd", p66, m0F, 0x66, vexOnly), def("vpcmpgtq", p66, m0F38, 0x37, vexOnly)}
+	vpcmp    = byW("vpcmpd", "vpcmpq", m0F3A, 0x1f, evexOnly)
+	vpcmpu   = byW("vpcmpud", "vpcmpuq", m0F3A, 0x1e, evexOnly)
+	vptestm  = byW("vptestmd", "vptestmq", m0F38, 0x27, evexOnly)
+	vptestnm = sized{def("vptestnmd", pF3, m0F38, 0x27, evexOnly), def("vptestnmq", pF3, m0F38, 0x27, evexW|evexOnly)}
+	vblendv  = sized{def("vblendvps", p66, m0F3A, 0x4a, vexOnly), def("vblendvpd", p66, m0F3A, 0x4b, vexOnly)}
+	vblendm  = byW("vblendmps", "vblendmpd", m0F38, 0x65, evexOnly)
+	vtestps  = def("vtestps", p66, m0F38, 0x0e, vexOnly)
 
 	vperm         = sized{def("vpermps", p66, m0F38, 0x16, 0), def("vpermpd", p66, m0F38, 0x16, evexW|evexOnly)}
 	vpermt2       = byW("vpermt2ps", "vpermt2pd", m0F38, 0x7f, evexOnly)
@@ -164,4 +185,18 @@ var (
 // commutative defines a commutative integer operation whose 64-bit form needs AVX-512.
 func commutative(name string, code uint8) sized {
 	return sized{def(name+"d", p66, m0F38, code, commutes), def(name+"q", p66, m0F38, code, commutes|evexW|evexOnly)}
+}
+
+func init() {
+	for latency, pairs := range map[uint8][]sized{
+		2:  {vblendv},
+		3:  {vperm, vpcmp, vpcmpu},
+		4:  {vadd, vsub, vmul, vmin, vmax, vcmp, {vpmuludq, vcvtdq2ps}, {vcvttps2dq, vcvtqq2pd}},
+		7:  {vround, vpmull, {vcvtps2pd, vcvtpd2ps}, {vcvtdq2pd, vcvttpd2dq}},
+		20: {vdiv, vsqrt},
+	} {
+		for _, pair := range pairs {
+			pair[0].latency, pair[1].latency = latency, latency
+		}
+	}
 }

@@ -10,8 +10,9 @@ import (
 )
 
 type (
-	value = regalloc.Value
-	inst  = regalloc.Inst[machineOp]
+	value   = regalloc.Value
+	sources = regalloc.Sources
+	inst    = regalloc.Inst[machineOp]
 )
 
 // Sets of sources, for Inst.Tied.

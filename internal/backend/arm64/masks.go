@@ -64,5 +64,5 @@ func (l *lowering) branch(f form, flow regalloc.Flow, cond ir.ID) {
 	if l.width(l.maskSize[cond]) == vectorSize {
 		v = l.applyTo(vectorSize, umaxp, 4, v, v)
 	}
-	l.code.Add(inst{Op: machineOp{form: f}, Src: [3]value{v}, Flow: flow})
+	l.code.Add(inst{Op: machineOp{form: f}, Src: sources{v}, Flow: flow})
 }

@@ -32,7 +32,7 @@ func (l *lowering) Store(results []ir.ID) {
 		if l.TypeOf(id) == dtype.Bool {
 			v = l.shift(ushr, 1, l.resize(xtn, 1, l.resize(xtn, 2, l.mask(id, 4))), 7)
 		}
-		stores[i] = inst{Op: l.access(formStore, i%l.results, i/l.results), Src: [3]value{v}}
+		stores[i] = inst{Op: l.access(formStore, i%l.results, i/l.results), Src: sources{v}}
 	}
 	for _, store := range stores {
 		l.code.Add(store)

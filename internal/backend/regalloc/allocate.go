@@ -33,7 +33,7 @@ func inRegister(r Reg) Location { return Location{InRegister, int32(r)} }
 // Operands are the locations chosen for an instruction.
 type Operands struct {
 	Dst, Temp Reg
-	Src       [3]Location
+	Src       [len(Sources{})]Location
 	Tied      int // the source that is in Dst, if the instruction has tied sources
 }
 

@@ -17,6 +17,9 @@ const (
 // Value is a virtual register, written once. The zero Value is no value.
 type Value int32
 
+// Sources are the values that an instruction reads.
+type Sources [4]Value
+
 // Flow says how an instruction affects control.
 type Flow uint8
 
@@ -31,7 +34,7 @@ const (
 // Inst is an instruction. Op is the back end's own description of it.
 type Inst[Op comparable] struct {
 	Op  Op
-	Src [3]Value
+	Src Sources
 	// Class is that of the result. An instruction without a result is kept for its effect.
 	Class Class
 	// Temp asks for a register to clobber. It and the result then differ from every source.
@@ -103,20 +106,27 @@ func (c *Code[Op]) Add(in Inst[Op]) Value {
 	return in.dst
 }
 
-// uses returns, for each value, the positions of the live instructions that read it.
-// An instruction is dead if it has a result without uses.
-func (c *Code[Op]) uses() [][]int32 {
+// readers counts the live instructions that read each value. An instruction is dead if
+// it has a result that none reads.
+func (c *Code[Op]) readers() []int32 {
 	counts := make([]int32, len(c.values))
-	total := 0
 	for i := len(c.insts) - 1; i >= 0; i-- {
 		if in := &c.insts[i]; in.dst == 0 || counts[in.dst] > 0 {
 			for _, v := range in.Src {
 				if v != 0 {
 					counts[v]++
-					total++
 				}
 			}
 		}
+	}
+	return counts
+}
+
+// uses returns, for each value, the positions of the live instructions that read it.
+func (c *Code[Op]) uses() [][]int32 {
+	counts, total := c.readers(), int32(0)
+	for _, n := range counts {
+		total += n
 	}
 	uses, store := make([][]int32, len(c.values)), make([]int32, total)
 	for v, n := range counts {

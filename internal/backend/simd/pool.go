@@ -32,3 +32,6 @@ func (p *Pool) Elements(size int, values ...uint64) int32 {
 	}
 	return offset
 }
+
+// At returns the vector at a displacement.
+func (p *Pool) At(offset int32) []byte { return p.Data[offset+p.bias:][:p.Width] }
