@@ -17,15 +17,19 @@ type angle struct {
 // isFarAngle is true where x is too large for nearAngle, or NaN.
 func isFarAngle(x ir.Value) ir.Value { return beyond(x, byType(x, 0x1p13, 0x1p24)) }
 
-// nearAngle subtracts k·π/2 in three parts. The first step is exact, and the second is a
-// fastTwoSum. The error, some k·2^-70 in F32 and k·2^-157 in F64, is small even beside the
-// least remainders, 2^-28 and 2^-61. Beside those, though, r.lo is only a few bits below r.hi.
-// For a zero x, r is x and -0.
-func nearAngle(x ir.Value) angle {
-	sum, parts := ir.FMA(x, 2/math.Pi, rounder(x)), halfPiFromBelow.in(x)
-	k := ir.Sub(sum, rounder(x))
+// nearAngle subtracts k·π/2 in three parts, where k is a multiple of step, 1 or 1/2, and index
+// counts the steps. The first subtraction is exact, and the second is a fastTwoSum. The error,
+// some k·2^-70 in F32 and k·2^-157 in F64, is small even beside the least remainders, 2^-28 and
+// 2^-61. Beside those, though, r.lo is only a few bits below r.hi. For a zero x, r is x and -0.
+func nearAngle(x ir.Value, step float64) angle {
+	sum, parts := ir.FMA(x, 2/math.Pi, step*rounder(x)), halfPiFromBelow.in(x)
+	k := ir.Sub(sum, step*rounder(x))
 	head := ir.FMA(k, -parts[0], x)
 	hi := ir.Sub(head, ir.Mul(k, parts[1]))
+	if x.Type() == dtype.F32 && step == 1 {
+		parts = halfPiShort32
+		hi = ir.FMA(k, -parts[1], head)
+	}
 	excess := ir.FMA(k, parts[2], ir.FMA(k, parts[1], ir.Sub(hi, head)))
 	return angle{ir.Bits(sum), pair{hi, ir.Neg(excess)}}
 }
@@ -110,7 +114,7 @@ func highProduct(a, b ir.Value) ir.Value {
 
 // anyAngle reduces every x.
 func anyAngle(x ir.Value) angle {
-	near, far := nearAngle(x), farAngle(x)
+	near, far := nearAngle(x, 1), farAngle(x)
 	merged := ir.RareAll(isFarAngle(x), []ir.Value{far.index, far.r.hi, far.r.lo}, []ir.Value{near.index, near.r.hi, near.r.lo})
 	return angle{merged[0], pair{merged[1], merged[2]}}
 }
