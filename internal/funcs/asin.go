@@ -3,6 +3,7 @@ package funcs
 import (
 	"math"
 
+	"github.com/halfulp/halfulp/internal/dtype"
 	"github.com/halfulp/halfulp/internal/ir"
 )
 
@@ -15,7 +16,7 @@ const asinWideError = 0x1p-38
 func init() {
 	define(
 		&Func{Name: "asin", GoName: "Asin", Doc: "sets dst to the arcsine of x, from -π/2 to π/2, or NaN if |x| > 1", method: algorithms[ir.Value]{
-			fast32: asinFast, default32: asinDefault, fast64: asinFast, default64: asinDefault,
+			fast32: asinFast, default32: asinDefault, fast64: asinFast, default64: asinDefault, half: asinOfHalf,
 			wide32: wideArc(asinBy, asinWide, 1), wideError: asinWideError, wideNormal: true,
 			pair64: func(x ir.Value) pair { return asinSize(x, sineFold.finePair).flipSign(signOf(x)) },
 		}},
@@ -89,12 +90,24 @@ func asinBy(x ir.Value, q polynomial) ir.Value {
 
 func asinFast(x ir.Value) ir.Value { return asinBy(x, byType(x, asinFast32, asinFast64)) }
 
-// asinDefault is asinSize on defaultPair, rearranged to need one select.
+// asinOfHalf needs no fold: asin(x)/x is a smooth function of the cosine.
+func asinOfHalf(t dtype.Type, _ Tier, x ir.Value) ir.Value {
+	quotient := asinF16
+	if t == dtype.BF16 {
+		quotient = asinBF16
+	}
+	return ir.Mul(x, quotient.at(ir.Sqrt(ir.FMA(ir.Neg(x), x, 1))))
+}
+
+// asinDefault is asinSize on defaultPair, rearranged to need one select. It moves the root
+// to where π/2 - 2·root is exact, so that the residue makes up for that rounding too.
+// In F64 it makes do with Fast's fit, which costs 0.14 ULP.
 func asinDefault(x ir.Value) ir.Value {
-	f, q := foldSine(x), byType(x, asinDefault32, asinDefault64)
-	halved := fastTwoSum(x.Const(pi.in(x)[0]/4), ir.Neg(f.root))
-	lost := ir.FMA(f.residue(), f.roughSlope(), ir.Sub(-pi.in(x)[1]/4, halved.lo))
-	large := ir.Mul(ir.Sub(halved.hi, f.cubicPlus(q, lost)), 2)
+	f, q, turn := foldSine(x), byType(x, asinDefault32, asinFast64), pi.in(x)
+	head := ir.FMA(f.root, -2, turn[0]/2)
+	moved := ir.FMA(head, -0.5, turn[0]/4)
+	lost := ir.FMA(ir.FMA(ir.Neg(moved), moved, f.half), f.roughSlope(), -turn[1]/4)
+	large := ir.FMA(f.cubicPlus(q, lost), -2, head)
 	return flipSign(ir.Select(f.small, f.cubicPlus(q, f.s), large), signOf(x))
 }
 
