@@ -3,6 +3,7 @@ package funcs
 import (
 	"math"
 
+	"github.com/halfulp/halfulp/internal/dtype"
 	"github.com/halfulp/halfulp/internal/ir"
 )
 
@@ -20,7 +21,7 @@ func init() {
 	atanpiDefault := func(x ir.Value) ir.Value { return overOne(angleMethod{defaultArc, overPi})(x).hi }
 	define(
 		&Func{Name: "atan", GoName: "Atan", Doc: "sets dst to the arctangent of x, from -π/2 to π/2", method: algorithms[ir.Value]{
-			fast32: atanFast, default32: atanDefault, fast64: atanFast, default64: atanDefault,
+			fast32: atanFast, default32: atanDefault, fast64: atanFast, default64: atanDefault, half: atanOfHalf,
 			wide32: wideArc(atanBy, atanCellWide, 1), wideError: atanWideError, wideNormal: true,
 			pair64: overOne(angleMethod{fineArc, inRadians}),
 		}},
@@ -58,6 +59,17 @@ func atanBy(x ir.Value, q polynomial) ir.Value {
 }
 
 func atanFast(x ir.Value) ir.Value { return atanBy(x, byType(x, atanCell32, atanCell64)) }
+
+// atanOfHalf spans the octant with one polynomial, and takes a larger |x| as π/2 - atan(1/|x|).
+func atanOfHalf(t dtype.Type, _ Tier, x ir.Value) ir.Value {
+	q := atanOctant17Bits
+	if t == dtype.BF16 {
+		q = atanOctant15Bits
+	}
+	size := ir.Abs(x)
+	start := ir.Select(ir.Gt(size, 1), x.Const(-math.Pi/2), 0)
+	return withSignOf(atanPlus(start, ir.Min(ir.Div(1, size), size), q), x)
+}
 
 // atanDefault leaves the two roundings in t alone. Where there are any, t is under a third
 // of the result, and they cost at most 0.35 ULP, just above |x| = 3/16. The fit adds 0.04 there.

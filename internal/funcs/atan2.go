@@ -3,6 +3,7 @@ package funcs
 import (
 	"math"
 
+	"github.com/halfulp/halfulp/internal/dtype"
 	"github.com/halfulp/halfulp/internal/ir"
 )
 
@@ -16,13 +17,13 @@ import (
 const atan2WideError = 0x1p-38
 
 func init() {
-	radians, halfTurns := angleMethod{defaultArc, inRadians}, angleMethod{defaultArc, overPi}
+	radians, halfTurns := angleMethod{shortArc, inRadians}, angleMethod{defaultArc, overPi}
 	define(
 		&Func{
 			Name: "atan2", GoName: "Atan2", Args: reals("y", "x"),
 			Doc: "sets dst to the angle of the point (x, y), from -π to π and signed like y; where y is zero, that is ±π if x is negative or -0",
 			method: algorithms[xy]{
-				fast32: atan2Fast, default32: radians.rounded, fast64: atan2Fast, default64: radians.rounded,
+				fast32: atan2Fast, default32: radians.rounded, fast64: atan2Fast, default64: radians.rounded, half: atan2OfHalves,
 				wide32: atan2Wide, wideError: atan2WideError,
 				pair64: angleMethod{fineArc, inRadians}.pair, settle: angleMethod{finestArc, inRadians}.settle,
 			},
@@ -66,10 +67,22 @@ func atan2By(a xy, slope ir.Value, q polynomial) ir.Value {
 	return withSignOf(atanPlus(ir.Mul(foldOctant(a).rightAngles, -math.Pi/2), slope, q), a.x)
 }
 
-func atan2Fast(a xy) ir.Value {
+// atan2Plain is atan2By for every point.
+func atan2Plain(a xy, q polynomial) ir.Value {
 	o := foldOctant(a)
 	undefined := ir.GtU(ir.Bits(o.slope()), encoding(a.x, 1))
-	return atan2By(a, ir.Rare(undefined, o.finite().slope(), o.slope()), byType(a.x, atanOctant32, atanOctant64))
+	return atan2By(a, ir.Rare(undefined, o.finite().slope(), o.slope()), q)
+}
+
+func atan2Fast(a xy) ir.Value { return atan2Plain(a, byType(a.x, atanOctant32, atanOctant64)) }
+
+// atan2OfHalves may err by 0.01 ULP before it is rounded: 2^-17.6 in F16, and 2^-14.6 in BF16.
+// Each fit is over five times as good, and the roundings add under 2^-22.
+func atan2OfHalves(t dtype.Type, _ Tier, a xy) ir.Value {
+	if t == dtype.BF16 {
+		return atan2Plain(a, atanOctant17Bits)
+	}
+	return atan2Plain(a, atanOctant20Bits)
 }
 
 func atan2Wide(a xy) (y, unusual ir.Value) {
@@ -95,6 +108,14 @@ func inRadians(angle pair) pair { return angle }
 func defaultArc(numerator ir.Value, denominator pair) pair {
 	t := single(numerator).div(denominator)
 	return pair{t.hi, atanCubicPlus(t.lo, t.hi)}
+}
+
+// shortArc is defaultArc with the denominator rounded. That is exact if c is 0; if not, t is under
+// half of the angle, the rounding costs at most 0.32 ULP, and the other errors shrink to 0.1.
+func shortArc(numerator ir.Value, denominator pair) pair {
+	reciprocal := ir.Div(1, denominator.hi)
+	t := ir.Mul(numerator, reciprocal)
+	return pair{t, atanCubicPlus(ir.Mul(ir.FMA(ir.Neg(t), denominator.hi, numerator), reciprocal), t)}
 }
 
 // fineArc is good to 2^-62 in F64.
@@ -124,10 +145,12 @@ func octantReach(x ir.Value) int { return byType(x, 40, 300) }
 
 // moderate returns θ - rightAngles·π/2 in m's unit, normalised, for moderate sides.
 func (m angleMethod) moderate(o octant) pair {
-	// The difference of the encodings is near enough the logarithm of the quotient.
-	k, shift := o.rightAngles, o.longer.Type().FractionBits()
-	octaves := ir.Shr(ir.Add(ir.Sub(ir.Bits(o.longer), ir.Bits(o.shorter)), uint64(1)<<(shift-1)), shift)
-	index := ir.Min(octaves, 3)
+	// The difference of the encodings is near enough the logarithm of the quotient. Adding it to
+	// the encoding of 3 rounds it to an exponent, whose low bits count the octaves from 2 to 16.
+	const low = 0x1p-124 // leaves room for the octaves down to a zero
+	k := o.rightAngles
+	ratio := ir.FromBits(ir.Add(ir.Sub(ir.Bits(o.longer), ir.Bits(o.shorter)), encoding(k, 3*low)))
+	index := ir.Shr(ir.Bits(ir.Min(ratio, 16*low)), k.Type().FractionBits())
 	c := ir.Lookup(byType(k, octantSlopes32, octantSlopes64), index)
 	start := pair{
 		ir.FMA(k, -rightAngle.in(k)[0], ir.Lookup(byType(k, octantHeads32, octantHeads64), index)), // exact
