@@ -46,12 +46,12 @@ func newKernel(p *ir.Program, o Options) *kernel {
 	return k
 }
 
-// defaultVectors follows timings on an H100. One vector reaches the speed of memory in
-// f32 and f64. The 16-bit types have more to compute per byte, and gain from a second.
-// A long program would only double its code.
+// defaultVectors follows timings on an H100. A second vector shares the cost of a thread's
+// addresses and constants, which counts where computing takes as long as memory does: in the
+// 16-bit types, and in longer programs in f32. The longest would only double their code.
 func defaultVectors(p *ir.Program, width int) int {
-	const longProgram = 128
-	if width == vectorBytes/2 && len(p.Schedule()) <= longProgram {
+	steps := len(p.Schedule())
+	if width == vectorBytes/2 && steps <= 128 || width == vectorBytes/4 && steps > 96 && steps <= 256 {
 		return 2
 	}
 	return 1
@@ -76,18 +76,18 @@ func (k *kernel) text() string {
 	i32, i64 := dtype.I32, dtype.I64
 	length := k.value(i64, "ld.param.u64", "[length]")
 	thread := k.value(i32, "mov.u32", "%tid.x")
-	blockStart := k.value(i64, "mul.wide.u32", k.value(i32, "mov.u32", "%ctaid.x"), k.blockLen())
-	isPartial := k.value(dtype.Bool, "setp.gt.u64", k.value(i64, "add.u64", blockStart, k.blockLen()), length)
-	noVectors := k.value(dtype.Bool, "or.pred", isPartial, k.isMisaligned())
+	block := k.value(i32, "mov.u32", "%ctaid.x")
+	noVectors := k.value(dtype.Bool, "or.pred", k.isPartial(block, length), k.isMisaligned())
 
 	loop := k.newLabel("elements")
 	k.emit("@%s bra.uni %s", noVectors, loop)
-	k.vectorPath(k.value(i64, "mad.wide.u32", thread, k.width, blockStart), loop)
+	k.vectorPath(block, thread, length, loop)
 	k.emit("ret")
 
 	// A thread that left the vector path must keep to its own elements. When the whole
 	// block is here, neighbouring threads take neighbouring elements instead.
 	k.place(loop)
+	blockStart := k.value(i64, "mul.wide.u32", block, k.blockLen())
 	first := k.value(i64, "mad.wide.u32", thread, k.value(i32, "selp.b32", 1, k.width, noVectors), blockStart)
 	k.elementLoop(first, k.value(i32, "selp.b32", k.Threads, 1, noVectors), length)
 
@@ -96,6 +96,12 @@ func (k *kernel) text() string {
 		params = append(params, o.name)
 	}
 	return k.module(params, k.Threads)
+}
+
+// isPartial is true unless all of a block's elements exist.
+func (k *kernel) isPartial(block, length register) register {
+	end := k.value(dtype.I64, "mul.wide.u32", k.value(dtype.I32, "add.u32", block, 1), k.blockLen())
+	return k.value(dtype.Bool, "setp.gt.u64", end, length)
 }
 
 func (k *kernel) isMisaligned() register {
@@ -109,38 +115,67 @@ func (k *kernel) isMisaligned() register {
 	return k.value(dtype.Bool, "setp.ne.u32", stray, 0)
 }
 
-// address is the place of element index+offset.
-func (k *kernel) address(o operand, index register, offset int) address {
-	base := k.value(dtype.I64, "mad.lo.u64", index, o.Type.Size(), o.held)
-	return address{global, base, offset * o.Type.Size()}
+// element is the place of one element.
+func (k *kernel) element(o operand, index register) address {
+	return address{global, k.value(dtype.I64, "mad.lo.u64", index, o.Type.Size(), o.held), 0}
+}
+
+// vector is the place of a thread's vector v.
+func (k *kernel) vector(o operand, block, thread register, v int) address {
+	size := o.Type.Size()
+	return address{global, k.advance(k.advance(o.held, block, k.blockLen()*size), thread, k.width*size), v * k.rowLen() * size}
 }
 
 // read returns count elements of an input.
-func (k *kernel) read(o operand, count int, index register, offset int) []register {
+func (k *kernel) read(o operand, count int, place func() address) []register {
 	if o.Uniform {
 		return slices.Repeat([]register{o.held}, count)
 	}
-	return k.unpack(k.load(o.Type, count, k.address(o, index, offset)))
+	return k.unpack(k.load(o.Type, count, place()))
 }
 
 // vectorPath stores nothing unless every element took the common path, so that the
 // loop at onRare still finds the inputs that results would have overwritten.
-func (k *kernel) vectorPath(first register, onRare string) {
+func (k *kernel) vectorPath(block, thread, length register, onRare string) {
 	common := passes.CommonPath(k.program, k.Vectors*k.width)
-	params := make([]register, len(common.Params))
+	l := lane{writer: &k.writer, Program: common, params: make([]register, len(common.Params))}
 	for v := range k.Vectors {
 		for i, input := range k.inputs {
-			for e, element := range k.read(input, k.width, first, v*k.rowLen()) {
-				params[(v*k.width+e)*len(k.inputs)+i] = element
+			for e, element := range k.read(input, k.width, func() address { return k.vector(input, block, thread, v) }) {
+				l.params[(v*k.width+e)*len(k.inputs)+i] = element
 			}
 		}
 	}
-	values := k.evaluate(common, params)
-	k.emit("@%s bra %s", values[common.Results[len(common.Results)-1]], onRare)
+	k.prefetch(block, thread, length)
+	if k.Threads%warpSize == 0 {
+		l.spread = k.spreadTables(common, thread)
+	}
+	l.doubts = &doubts{writer: &k.writer, any: k.constant(dtype.Bool, 0)}
+	values := l.run()
+	l.doubts.raise(values[common.Results[len(common.Results)-1]])
+	k.emit("@%s bra %s", l.doubts.raised(), onRare)
 	for v := range k.Vectors {
 		for r, result := range k.results {
 			computed := k.result(common, values, v*k.width*len(k.results)+r, len(k.results), k.width)
-			k.store(computed, k.address(result, first, v*k.rowLen()))
+			k.store(computed, k.vector(result, block, thread, v))
+		}
+	}
+}
+
+// prefetch asks for the vectors that this thread's counterpart in a later block will read.
+func (k *kernel) prefetch(block, thread, length register) {
+	arrays, blockBytes := slices.DeleteFunc(slices.Clone(k.inputs), func(o operand) bool { return o.Uniform }), 0
+	for _, input := range arrays {
+		blockBytes += k.blockLen() * input.Type.Size()
+	}
+	if blockBytes == 0 || k.Ahead < blockBytes {
+		return
+	}
+	blocks := k.Ahead / blockBytes
+	isPast := k.isPartial(k.value(dtype.I32, "add.u32", block, blocks), length)
+	for _, input := range arrays {
+		for v := range k.Vectors {
+			k.emit("@!%s prefetch.global.L2 %v", isPast, k.vector(input, block, thread, v).plus(blocks*k.blockLen()*input.Type.Size()))
 		}
 	}
 }
@@ -160,10 +195,10 @@ func (k *kernel) elementLoop(first, stride, length register) {
 
 	params := make([]register, len(k.inputs))
 	for i, input := range k.inputs {
-		params[i] = k.read(input, 1, index, 0)[0]
+		params[i] = k.read(input, 1, func() address { return k.element(input, index) })[0]
 	}
 	for r, value := range k.call(k.program, params) {
-		k.store(vectorOf(k.results[r].Type, value), k.address(k.results[r], index, 0))
+		k.store(vectorOf(k.results[r].Type, value), k.element(k.results[r], index))
 	}
 	k.emit("add.u32 %s, %s, 1", count, count)
 	k.emit("@%s bra %s", k.value(dtype.Bool, "setp.lt.u32", count, k.Vectors*k.width), next)

@@ -1,7 +1,9 @@
 package ptx
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 
 	"github.com/halfulp/halfulp/internal/dtype"
 	"github.com/halfulp/halfulp/internal/ir"
@@ -13,12 +15,20 @@ type lane struct {
 	*ir.Program
 	params []register
 	values []register // by node
+
+	// Only the vector path has these.
+	spread warpTables
+	doubts *doubts
 }
 
 // evaluate prints p on params, and returns the register of each node outside its detours.
 func (w *writer) evaluate(p *ir.Program, params []register) []register {
-	l := lane{w, p, params, make([]register, len(p.Nodes))}
-	l.block(p.Schedule())
+	return (&lane{writer: w, Program: p, params: params}).run()
+}
+
+func (l *lane) run() []register {
+	l.values = make([]register, len(l.Nodes))
+	l.block(l.Schedule())
 	return l.values
 }
 
@@ -99,12 +109,55 @@ func (l *lane) node(n *ir.Node) register {
 	case ir.OpConvert:
 		return l.convert(first, l.TypeOf(n.Args[0]), n.Type)
 	case ir.OpLookup:
+		if entries, ok := l.spread[n.Table]; ok {
+			return l.lookupInWarp(entries, first)
+		}
 		return l.lookup(n.Table, first)
+	case ir.OpXor:
+		if magnitude, sign, ok := l.asCopySign(n); ok {
+			return l.copySign(l.values[magnitude], l.values[sign])
+		}
+	case ir.OpDiv, ir.OpSqrt:
+		if l.doubts != nil && n.Type == dtype.F32 {
+			return l.withoutBranch(n)
+		}
 	}
 	if t := l.TypeOf(n.Args[0]); t.IsFloat() {
 		return l.floatOp(n, t, args)
 	}
 	return l.intOp(n, l.TypeOf(n.Args[0]), args)
+}
+
+func (l *lane) withoutBranch(n *ir.Node) register {
+	switch x := &l.Nodes[n.Args[0]]; {
+	case n.Op == ir.OpSqrt:
+		return l.doubts.root(l.values[n.Args[0]])
+	case x.Op == ir.OpConst && x.Imm == uint64(math.Float32bits(1)):
+		return l.doubts.reciprocal(l.values[n.Args[1]])
+	}
+	return l.doubts.quotient(l.values[n.Args[0]], l.values[n.Args[1]])
+}
+
+// asCopySign recognises bits(|magnitude|) ^ (sign & the sign bit) in f32, for which the assembler takes two steps.
+func (l *lane) asCopySign(xor *ir.Node) (magnitude, sign ir.ID, ok bool) {
+	bits, and := &l.Nodes[xor.Args[0]], &l.Nodes[xor.Args[1]]
+	if xor.Type != dtype.I32 || bits.Op != ir.OpBitcast || and.Op != ir.OpAnd {
+		return 0, 0, false
+	}
+	abs, mask := &l.Nodes[bits.Args[0]], &l.Nodes[and.Args[1]]
+	return abs.Args[0], and.Args[0], abs.Op == ir.OpAbs && mask.Op == ir.OpConst && mask.Imm == dtype.F32.SignBit()
+}
+
+// copySign works on f32. Given one of its own results, it goes back to that one's magnitude.
+func (w *writer) copySign(magnitude, sign register) register {
+	const secondWhereThird = 0xd8 // the truth table of c ? b : a
+	magnitude = cmp.Or(w.magnitudes[magnitude], magnitude)
+	signed := w.value(dtype.F32, "lop3.b32", magnitude, sign, fmt.Sprintf("%#x", dtype.F32.SignBit()), secondWhereThird)
+	if w.magnitudes == nil {
+		w.magnitudes = map[register]register{}
+	}
+	w.magnitudes[signed] = magnitude
+	return signed
 }
 
 func (w *writer) constant(t dtype.Type, bits uint64) register {
@@ -159,14 +212,4 @@ func (w *writer) intOp(n *ir.Node, t dtype.Type, args []any) register {
 		panic(fmt.Sprintf("ptx: %v on %v is undefined", n.Op, t))
 	}
 	return w.value(n.Type, instruction.name+instruction.suffix(t), args...)
-}
-
-func (w *writer) lookup(table *ir.Table, index register) register {
-	t := table.Type
-	if t.Size() == 8 {
-		index = w.value(dtype.I32, "cvt.u32.u64", index)
-	}
-	index = w.value(dtype.I32, "and.b32", index, len(table.Bits)-1)
-	address := w.value(dtype.I64, "mad.wide.u32", index, t.Size(), w.value(dtype.I64, "mov.u64", w.table(table)))
-	return w.value(t, "ld.global.nc"+untyped(t), "["+address+"]")
 }

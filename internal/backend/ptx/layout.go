@@ -13,6 +13,7 @@ const Alignment = 8
 const (
 	warpSize    = 32
 	sectorBytes = 32 // the least that moves between the caches
+	lineBytes   = 128
 	// maxRowThreads keeps one term's vectors within a block's shared memory.
 	maxRowThreads = 512
 )

@@ -50,6 +50,11 @@ func (a address) plus(bytes int) address { return address{a.space, a.base, a.off
 
 func (a address) String() string { return fmt.Sprintf("[%s+%d]", a.base, a.offset) }
 
+// advance returns base + index·size, for an index of 32 bits.
+func (w *writer) advance(base, index register, size int) register {
+	return w.value(dtype.I64, "add.s64", base, w.value(dtype.I64, "mul.wide.u32", index, size))
+}
+
 // accesses yields the suffix, the parts and the address of each instruction that moves v.
 func (v vector) accesses(a address, each func(suffix, parts string, a address)) {
 	for parts := range slices.Chunk(v.parts, vectorBytes/v.partType().Size()) {

@@ -33,6 +33,9 @@ type Options struct {
 	Vectors int
 	// Registers is the most that a thread may use.
 	Registers int
+	// Ahead is how many bytes of its inputs an element-wise kernel asks the L2 cache for, before
+	// their turn. Memory then stays busy while threads compute. Zero asks for none.
+	Ahead int
 	// Wide gives a grid kernel indices of 64 bits, which are slower. See NeedsWide.
 	Wide bool
 }

@@ -105,6 +105,29 @@ func TestRarePathIsPrintedOnce(t *testing.T) {
 	}
 }
 
+func TestVectorPathAvoidsBranchesAndLoads(t *testing.T) {
+	b := ir.NewBuilder()
+	x, y := b.Param(dtype.F32), b.Param(dtype.F32)
+	p := b.Finish(ir.Div(x, y), ir.Div(1, x), ir.Sqrt(y), ir.Lookup(ir.FloatTable(dtype.F32, 1, 2, 3, 4), ir.Bits(x)))
+	tests := []struct {
+		options Options
+		counts  map[string]int
+	}{
+		{Options{}, map[string]int{"div.rn": 2, "sqrt.rn": 1, "ld.global.nc": 2, "shfl": 4, "prefetch": 0}},
+		{Options{Threads: 48}, map[string]int{"ld.global.nc": 5, "shfl": 0}}, // half a warp cannot hold a table
+		{Options{Ahead: 1 << 20, Vectors: 2}, map[string]int{"prefetch": 4, "+524288]": 2}},
+	}
+	for _, tt := range tests {
+		text := compile(t, p, tt.options).Text
+		for instruction, want := range tt.counts {
+			if got := strings.Count(text, instruction); got != want {
+				t.Errorf("%+v: %d of %s, want %d", tt.options, got, instruction, want)
+			}
+		}
+	}
+	assemble(t, map[string]*ir.Program{"all": p}, Options{SM: MinSM, Ahead: 1 << 20})
+}
+
 // NVIDIA's assembler draws false conclusions from its own abs.
 func TestAbsInstructionIsAvoided(t *testing.T) {
 	for _, typ := range []dtype.Type{dtype.I32, dtype.I64, dtype.F32, dtype.F64} {

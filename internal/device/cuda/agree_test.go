@@ -31,7 +31,7 @@ func TestPrimitivesAgree(t *testing.T) {
 
 func TestRandomProgramsAgree(t *testing.T) {
 	d := open(t)
-	shapes := []ptx.Options{{}, {SM: ptx.MinSM}, {Threads: 96, Vectors: 2}}
+	shapes := []ptx.Options{{}, {SM: ptx.MinSM}, {Threads: 96, Vectors: 2, Ahead: 1 << 14}}
 	for i := range *seeds {
 		seed := *firstSeed + i
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {

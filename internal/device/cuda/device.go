@@ -2,6 +2,7 @@
 package cuda
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"unsafe"
@@ -19,6 +20,8 @@ type Device struct {
 	*gpu.Device
 	model string
 	sm    int
+	// cacheBytes is the size of the L2 cache.
+	cacheBytes int
 }
 
 var _ device.Device = (*Device)(nil)
@@ -38,6 +41,10 @@ func Count() (int, error) {
 func Open(index int) (*Device, error) {
 	name := fmt.Sprint("cuda:", index)
 	context, model, sm, err := identify(index)
+	var cacheBytes int32
+	if err == nil {
+		err = context.deviceGetAttribute.Call(uintptr(unsafe.Pointer(&cacheBytes)), attributeL2Bytes, context.device)
+	}
 	if err == nil {
 		err = context.primaryContextRetain.Call(uintptr(unsafe.Pointer(&context.handle)), context.device)
 	}
@@ -49,7 +56,7 @@ func Open(index int) (*Device, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Device{shared, model, sm}, nil
+	return &Device{shared, model, sm, int(cacheBytes)}, nil
 }
 
 // Hardware returns the GPU's model, and its compute capability as in 90 for 9.0.
@@ -89,7 +96,7 @@ func identify(index int) (context *primaryContext, model string, sm int, err err
 
 // Compile optimises and compiles p, which must be well formed.
 func (d *Device) Compile(p *ir.Program) (device.Kernel, error) {
-	k, err := d.load(passes.Optimize(p), ptx.Options{SM: d.sm})
+	k, err := d.load(passes.Optimize(p), ptx.Options{})
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +104,7 @@ func (d *Device) Compile(p *ir.Program) (device.Kernel, error) {
 }
 
 func (d *Device) load(p *ir.Program, options ptx.Options) (*gpu.Kernel, error) {
-	source, err := ptx.Compile(p, options)
+	source, err := ptx.Compile(p, d.complete(options))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", d.Name(), err)
 	}
@@ -106,6 +113,13 @@ func (d *Device) load(p *ir.Program, options ptx.Options) (*gpu.Kernel, error) {
 		return nil, err
 	}
 	return kernels[0], nil
+}
+
+// complete fills in the options that depend on the GPU. Reading ahead by a 25th of the cache is
+// 2 MiB on an H100, where three times as much begins to be evicted before its use.
+func (d *Device) complete(o ptx.Options) ptx.Options {
+	o.SM, o.Ahead = cmp.Or(o.SM, d.sm), cmp.Or(o.Ahead, d.cacheBytes/25)
+	return o
 }
 
 func entryOf(p *ir.Program, m *ptx.Module) gpu.Entry {

@@ -14,8 +14,9 @@ import (
 
 // Values of the driver's enumerations.
 const (
-	attributeMajor = 75
-	attributeMinor = 76
+	attributeL2Bytes = 38
+	attributeMajor   = 75
+	attributeMinor   = 76
 )
 
 type driver struct {

@@ -21,7 +21,7 @@ func (d *Device) Alignment() int { return ptx.Alignment }
 // Tuned is a Device whose grid kernels take options other than the defaults.
 type Tuned struct {
 	*Device
-	// Options.SM is the GPU's unless it is set.
+	// Options.SM and Options.Ahead suit the GPU unless they are set.
 	Options ptx.Options
 }
 
@@ -66,8 +66,7 @@ func (t Tuned) CompileGrid(k *grid.Kernel) (device.GridKernel, error) {
 }
 
 func (t Tuned) loadGrid(k *grid.Kernel) (device.GridKernel, error) {
-	t.Options.SM = cmp.Or(t.Options.SM, t.sm)
-	text, entry, err := printGrid(k, t.Options)
+	text, entry, err := printGrid(k, t.complete(t.Options))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", t.Name(), err)
 	}

@@ -40,9 +40,6 @@ func wantError(t *testing.T, err error, text string) {
 // load does not optimise p, so that every operation reaches the GPU.
 func load(t testing.TB, d *Device, p *ir.Program, options ptx.Options) *gpu.Kernel {
 	t.Helper()
-	if options.SM == 0 {
-		options.SM = d.sm
-	}
 	k, err := d.load(p, options)
 	must(t, err)
 	return k
