@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/halfulp/halfulp/array"
+	"github.com/halfulp/halfulp/internal/funcs"
 )
 
 const chainText = "exp(-x*x)*sin(3*x) + log1p(x)*tanh(x)"
@@ -19,6 +20,12 @@ type chainBenchmark struct {
 	device            string
 	elements, samples int
 }
+
+var chainTiers = []struct {
+	name   string
+	option array.Option
+	tier   funcs.Tier
+}{{"Default", array.Default, funcs.Default}, {"Fast", array.Fast, funcs.Fast}}
 
 func chain(x array.Array[float32], tier array.Option) array.Array[float32] {
 	wave := array.Exp(x.Neg().Mul(x), tier).Mul(array.Sin(x.Const(3).Mul(x), tier))
@@ -55,15 +62,21 @@ func (b *chainBenchmark) run(out io.Writer) (err error) {
 		return err
 	}
 	results := table{{"", "first result, ms", "kernels", "ns per element", "share of -x's speed"}}
-	for _, tier := range []struct {
-		name   string
-		option array.Option
-	}{{"Default", array.Default}, {"Fast", array.Fast}} {
+	for _, tier := range chainTiers {
 		figures, err := b.measure(dev, x, data, tier.option)
 		if err != nil {
 			return fmt.Errorf("%s: %w", tier.name, err)
 		}
 		results = append(results, append([]string{tier.name}, figures...))
+	}
+	if index, ok := strings.CutPrefix(dev.Name(), "cuda:"); ok {
+		shares, err := b.sharesOfCopy(index, data)
+		if err != nil {
+			return err
+		}
+		for i, cell := range append([]string{"share of a copy's, by the GPU's clock"}, shares...) {
+			results[i] = append(results[i], cell)
+		}
 	}
 	var report strings.Builder
 	results.write(&report, fmt.Sprintf("%s on %s, %d resident f32; speeds are the best of %d samples", chainText, dev.Name(), b.elements, b.samples))
@@ -107,11 +120,15 @@ func verifyChain(y array.Array[float32], data []float32) error {
 	first := max(0, len(data)-patternLen)
 	tail := y.Slice(0, first, len(data))
 	got, err := tail.Read()
+	return errors.Join(err, verifyChainValues(got, data[first:]), tail.Close())
+}
+
+func verifyChainValues(got, data []float32) error {
 	for i := range got {
-		x := float64(data[first+i])
+		x := float64(data[i])
 		if want := math.Exp(-x*x)*math.Sin(3*x) + math.Log1p(x)*math.Tanh(x); !(math.Abs(float64(got[i])-want) <= 1e-5) {
-			err = fmt.Errorf("the chain gives %g at %g, not %g", got[i], x, want)
+			return fmt.Errorf("the chain gives %g at %g, not %g", got[i], x, want)
 		}
 	}
-	return errors.Join(err, tail.Close())
+	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/halfulp/halfulp/internal/device/cuda"
 	"github.com/halfulp/halfulp/internal/dtype"
 	"github.com/halfulp/halfulp/internal/grid"
+	"github.com/halfulp/halfulp/internal/ir"
 	"github.com/halfulp/halfulp/internal/ir/passes"
 )
 
@@ -99,11 +100,16 @@ func (b *gpuBenchmark) fill(dst grid.Buffer, pattern dtype.Slice) error {
 
 // timeKernel returns the seconds of a kernel and of a copy.
 func (b *gpuBenchmark) timeKernel(f *function, tier tier, inputs []dtype.Slice) (kernel, copying float64, err error) {
-	t := inputs[0].Type
-	p, err := program(f.name, t, tier.tier)
+	p, err := program(f.name, inputs[0].Type, tier.tier)
 	if err != nil {
 		return 0, 0, err
 	}
+	return b.timeProgram(p, inputs, func(got dtype.Slice) error { return f.verify(got, inputs) })
+}
+
+// timeProgram is timeKernel for arrays that repeat the inputs. verify is given their results.
+func (b *gpuBenchmark) timeProgram(p *ir.Program, inputs []dtype.Slice, verify func(dtype.Slice) error) (kernel, copying float64, err error) {
+	t := inputs[0].Type
 	k, err := cuda.Tuned{Device: b.gpu}.CompileGrid(grid.NewPlain(passes.Optimize(p)))
 	if err != nil {
 		return 0, 0, err
@@ -123,7 +129,7 @@ func (b *gpuBenchmark) timeKernel(f *function, tier tier, inputs []dtype.Slice) 
 	if err := b.gpu.Read(got.Bytes(), b.arrays[0], (end-n)*t.Size()); err != nil {
 		return 0, 0, err
 	}
-	return kernel, copying, f.verify(got, inputs)
+	return kernel, copying, verify(got)
 }
 
 // timeBesideCopy returns the least seconds of some work and of a copy, which take turns.
