@@ -11,9 +11,9 @@ import (
 func init() {
 	define(&Func{Name: "erf", GoName: "Erf", Doc: "sets dst to the error function of x", method: algorithms[ir.Value]{
 		fast32: erfFastIn32, default32: erfDefaultIn32, half: erfHalf,
-		wide32: erfWide32, wideError: 0x1p-42,
-		fast64:    func(x ir.Value) ir.Value { return erfFromNodes(x, 5, 3, 1, 0) },
-		default64: func(x ir.Value) ir.Value { return erfFromNodes(x, 6, 4, 2, 0) },
+		wide32: erfWide32, wideError: 0x1p-42, wideNormal: true,
+		fast64:    func(x ir.Value) ir.Value { return erfPlain(x, 5, 3, 1, 0) },
+		default64: erfDefaultIn64,
 		pair64:    erfPair64,
 	}})
 }
@@ -69,14 +69,21 @@ func erfNodeTable(values []float64) *ir.Table {
 	return table64(padded...)
 }
 
-// erfFromNodes sums Taylor's series about the nearest node n, in F64. With d = |x| - n, the step is
-// erf'(n)·d·(1 + p), and p is a polynomial in n·d and d². highest gives, for each power of d², the
-// last power of n·d to keep.
-//
-// The tables leave out d + min(n, erfBend), which is exact, and within an eighth of erf. So the two
-// entries and the two inner roundings should cost about 1/16 ULP each. Near 1/128, where the result is
-// half of erf(n), two of them cost 1/8, which makes an estimated 0.9 in all.
-func erfFromNodes(x ir.Value, highest ...int) ir.Value {
+// erfValueTable and erfDerivativeTable put back what the other two leave out, with a second rounding.
+var erfValueTable, erfDerivativeTable = func() (values, derivatives *ir.Table) {
+	v, d := make([]float64, len(erfRests)), make([]float64, len(erfRests))
+	for j := range erfRests {
+		v[j], d[j] = erfRests[j]+min(float64(j)/erfNodesPerUnit, erfBend[0]), erfSlopes[j]+1
+	}
+	return erfNodeTable(v), erfNodeTable(d)
+}()
+
+// erfStep leads from the nearest node to |x|, which is d further: erf grows by erf'(node)·d·(1 + p).
+type erfStep struct{ index, node, d, p ir.Value }
+
+// erfStepTo sums Taylor's series in F64, where p is a polynomial in node·d and d².
+// highest gives, for each power of d², the last power of node·d to keep.
+func erfStepTo(x ir.Value, highest ...int) erfStep {
 	a := ir.Min(float64(len(erfRests)-1)/erfNodesPerUnit, ir.Abs(x))
 	sum := ir.Add(a, rounder(a)/erfNodesPerUnit)
 	node := ir.Sub(sum, rounder(a)/erfNodesPerUnit)
@@ -89,10 +96,23 @@ func erfFromNodes(x ir.Value, highest ...int) ir.Value {
 		p = ir.FMA(p, square, erfStepTerms(j, highest[j]).at(cross))
 	}
 	p = ir.FMA(erfStepTerms(0, highest[0])[1:].at(cross), cross, ir.Mul(p, square))
+	return erfStep{ir.Bits(sum), node, d, p}
+}
 
-	rest := ir.FMA(d, p, ir.Lookup(erfRestTable, ir.Bits(sum)))
-	rest = ir.FMA(ir.Lookup(erfSlopeTable, ir.Bits(sum)), ir.FMA(d, p, d), rest)
-	return flipSign(ir.Add(ir.Add(d, ir.Min(erfBend[0], node)), rest), signOf(x))
+// erfPlain is within an estimated 2.5 ULP and the series' error.
+func erfPlain(x ir.Value, highest ...int) ir.Value {
+	s := erfStepTo(x, highest...)
+	return flipSign(ir.FMA(ir.Lookup(erfDerivativeTable, s.index), ir.FMA(s.d, s.p, s.d), ir.Lookup(erfValueTable, s.index)), signOf(x))
+}
+
+// erfDefaultIn64 has tables that leave out d + min(node, erfBend), which is exact, and within an eighth
+// of erf. So the two entries and the two inner roundings should cost about 1/16 ULP each. Near 1/128,
+// where the result is half of erf(node), two of them cost 1/8, which makes an estimated 0.9 in all.
+func erfDefaultIn64(x ir.Value) ir.Value {
+	s := erfStepTo(x, 6, 4, 2, 0)
+	rest := ir.FMA(s.d, s.p, ir.Lookup(erfRestTable, s.index))
+	rest = ir.FMA(ir.Lookup(erfSlopeTable, s.index), ir.FMA(s.d, s.p, s.d), rest)
+	return flipSign(ir.Add(ir.Add(s.d, ir.Min(erfBend[0], s.node)), rest), signOf(x))
 }
 
 // erfStepTerms gives the factor of v^j, in powers of u, in the integral of e^(-2us - vs²) for s from 0 to 1.
@@ -109,7 +129,11 @@ func erfStepTerms(j, highest int) polynomial {
 	return terms
 }
 
-func erfWide32(x ir.Value) (y, unusual ir.Value) { return erfFromNodes(x, 4, 2, 0), isNaN(x) }
+// erfWide32 finds only F32's subnormals unusual. The usual encodings wrap round to take in zero,
+// and with it a whole low word, so that the high word alone decides.
+func erfWide32(x ir.Value) (y, unusual ir.Value) {
+	return erfPlain(x, 4, 2, 0), notEncodedWithin(ir.Abs(x), encoding(x, minNormal(dtype.F32)), math.MaxUint32)
+}
 
 // erfPair64 is designed for 2^-62: Taylor's series up to 1/2, and then 1 - erfc.
 func erfPair64(x ir.Value) pair {
