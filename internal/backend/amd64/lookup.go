@@ -46,13 +46,18 @@ func (l *lowering) permute(size int, index, table value) value {
 // lookupWords fetches the halves of 64-bit entries apart: AVX2 permutes only 32-bit lanes.
 func (l *lowering) lookupWords(t *ir.Table, index value) value {
 	const repeatLowWords, oddLanes = 0xa0, 0xaa
+	highWords := make([]uint64, len(t.Bits))
+	var anyLow uint32
+	for i, bits := range t.Bits {
+		highWords[i] = bits >> 32
+		anyLow |= uint32(bits)
+	}
+	if anyLow == 0 { // as in small whole numbers and powers of two
+		return l.shift(vpsll[1], 8, l.permute(4, index, l.constant(4, highWords...)), 32)
+	}
 	index = l.add(machineOp{form: formUnary, opcode: vpshufd, width: 32}.with(repeatLowWords), first, index)
 	if len(t.Bits) <= 4 { // one permute reaches both halves
 		return l.permute(4, l.binary(vpor, 8, l.binary(vpadd[0], 8, index, index), l.constant(4, 0, 1)), l.constant(8, t.Bits...))
-	}
-	highWords := make([]uint64, len(t.Bits))
-	for i, bits := range t.Bits {
-		highWords[i] = bits >> 32
 	}
 	low, high := l.permute(4, index, l.constant(4, t.Bits...)), l.permute(4, index, l.constant(4, highWords...))
 	return l.add(machineOp{form: formBinary, opcode: vpblendd, width: 32}.with(oddLanes), second, low, high)
