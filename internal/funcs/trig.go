@@ -47,7 +47,7 @@ func circular(standard func(angle) ir.Value, precise func(fineAngle) pair, plain
 
 // orFar returns near, unless x is too large for it. Infinities and NaN skip the long reduction.
 func orFar(x ir.Value, standard func(angle) ir.Value, near ir.Value) ir.Value {
-	return ir.Rare(isFarAngle(x), ir.Rare(ir.And(isFarAngle(x), isFinite(x)), standard(farAngle(x)), x.Const(nan)), near)
+	return ir.Rare(isFarAngle(x), ir.Rare(isFiniteFarAngle(x), standard(farAngle(x)), x.Const(nan)), near)
 }
 
 // oddFunction extends f, which is given |x|, to negative x.

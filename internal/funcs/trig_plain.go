@@ -9,7 +9,7 @@ import (
 
 // plainFits sets the precision of the forms that work in one part.
 type plainFits struct {
-	parts                   int // of π/2
+	parts                   int // of π/2; F32's sine and cosine have luckyPi32 instead
 	sin, tanAbove, tanBelow polynomial
 }
 

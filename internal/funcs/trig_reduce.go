@@ -14,13 +14,24 @@ type angle struct {
 	r     pair
 }
 
+func nearLimit(x ir.Value) float64 { return byType(x, 0x1p13, 0x1p24) }
+
 // isFarAngle is true where x is too large for nearAngle, or NaN.
-func isFarAngle(x ir.Value) ir.Value { return beyond(x, byType(x, 0x1p13, 0x1p24)) }
+func isFarAngle(x ir.Value) ir.Value { return beyond(x, nearLimit(x)) }
+
+// isFiniteFarAngle is true where x needs farAngle. It costs an operation more than isFarAngle.
+func isFiniteFarAngle(x ir.Value) ir.Value {
+	infinite := x.Type().InfBits()
+	return ir.GtU(ir.Sub(ir.Bits(ir.Abs(x)), infinite), encoding(x, nearLimit(x))-infinite)
+}
 
 // nearAngle subtracts k·π/2 in three parts, where k is a multiple of step, 1 or 1/2, and index
 // counts the steps. The first subtraction is exact, and the second is a fastTwoSum. The error,
 // some k·2^-70 in F32 and k·2^-157 in F64, is small even beside the least remainders, 2^-28 and
 // 2^-61. Beside those, though, r.lo is only a few bits below r.hi. For a zero x, r is x and -0.
+//
+// Whole steps in F32 save a product with a short second part. Their error is k·2^-63, which
+// sweeps show to be enough.
 func nearAngle(x ir.Value, step float64) angle {
 	sum, parts := ir.FMA(x, 2/math.Pi, step*rounder(x)), halfPiFromBelow.in(x)
 	k := ir.Sub(sum, step*rounder(x))
@@ -112,10 +123,10 @@ func highProduct(a, b ir.Value) ir.Value {
 	return ir.Add(ir.Mul(a1, b1), ir.Add(ir.Shr(inner, 32), ir.Shr(outer, 32)))
 }
 
-// anyAngle reduces every x.
+// anyAngle reduces every x. Unless that is finite, r is NaN.
 func anyAngle(x ir.Value) angle {
 	near, far := nearAngle(x, 1), farAngle(x)
-	merged := ir.RareAll(isFarAngle(x), []ir.Value{far.index, far.r.hi, far.r.lo}, []ir.Value{near.index, near.r.hi, near.r.lo})
+	merged := ir.RareAll(isFiniteFarAngle(x), []ir.Value{far.index, far.r.hi, far.r.lo}, []ir.Value{near.index, near.r.hi, near.r.lo})
 	return angle{merged[0], pair{merged[1], merged[2]}}
 }
 
