@@ -9,15 +9,16 @@ import (
 
 // The arcsine and the arccosine both come from θ = asin s, a polynomial for s up to 1/2.
 // Below 1/2, s is |x| itself. Above, s = √((1 - |x|)/2), and acos |x| = 2θ.
+// Where a few roundings do no harm, the arcsine does without that fold: see asinByCosine.
 
-// asinWideError is twice the error of the fit, since asin x may be π/2 - 2θ ≈ θ, with room to spare.
+// asinWideError is twice the error of either fit, with room to spare. After a fold, asin x may be π/2 - 2θ ≈ θ.
 const asinWideError = 0x1p-38
 
 func init() {
 	define(
 		&Func{Name: "asin", GoName: "Asin", Doc: "sets dst to the arcsine of x, from -π/2 to π/2, or NaN if |x| > 1", method: algorithms[ir.Value]{
-			fast32: asinFast, default32: asinDefault, fast64: asinFast, default64: asinDefault, half: asinOfHalf,
-			wide32: wideArc(asinBy, asinWide, 1), wideError: asinWideError, wideNormal: true,
+			fast32: asinByVersine, default32: asinDefault, fast64: asinFast, default64: asinDefault, half: asinOfHalf,
+			wide32: wideRadians(asinByCosine, asinByCosineWide), wideError: asinWideError, wideNormal: true,
 			pair64: func(x ir.Value) pair { return asinSize(x, sineFold.finePair).flipSign(signOf(x)) },
 		}},
 		&Func{Name: "acos", GoName: "Acos", Doc: "sets dst to the arccosine of x, from 0 to π, or NaN if |x| > 1", method: algorithms[ir.Value]{
@@ -88,15 +89,25 @@ func asinBy(x ir.Value, q polynomial) ir.Value {
 	return flipSign(ir.Select(f.small, theta, ir.FMA(theta, -2, math.Pi/2)), signOf(x))
 }
 
-func asinFast(x ir.Value) ir.Value { return asinBy(x, byType(x, asinFast32, asinFast64)) }
+func asinFast(x ir.Value) ir.Value { return asinBy(x, asinFast64) }
 
-// asinOfHalf needs no fold: asin(x)/x is a smooth function of the cosine.
+func cosineOfArcsine(x ir.Value) ir.Value { return ir.Sqrt(ir.FMA(ir.Neg(x), x, 1)) }
+
+// asinByCosine needs no fold: asin(x)/x is a smooth function of the cosine.
+func asinByCosine(x ir.Value, quotient polynomial) ir.Value {
+	return ir.Mul(x, quotient.at(cosineOfArcsine(x)))
+}
+
+// asinByVersine is asinByCosine in 1 less the cosine, where the terms hardly cancel.
+func asinByVersine(x ir.Value) ir.Value {
+	return ir.Mul(x, onePlus(ir.Sub(1, cosineOfArcsine(x)), asinByVersine32))
+}
+
 func asinOfHalf(t dtype.Type, _ Tier, x ir.Value) ir.Value {
-	quotient := asinF16
 	if t == dtype.BF16 {
-		quotient = asinBF16
+		return asinByCosine(x, asinBF16)
 	}
-	return ir.Mul(x, quotient.at(ir.Sqrt(ir.FMA(ir.Neg(x), x, 1))))
+	return asinByCosine(x, asinF16)
 }
 
 // asinDefault is asinSize on defaultPair, rearranged to need one select. It moves the root
@@ -167,4 +178,9 @@ func wideArc(kernel func(ir.Value, polynomial) ir.Value, q polynomial, perRadian
 		}
 		return y, isNaN(x)
 	}
+}
+
+// wideRadians is wideArc in radians, for an algorithm with wideNormal: not even NaN is unusual.
+func wideRadians(kernel func(ir.Value, polynomial) ir.Value, q polynomial) func(ir.Value) (y, unusual ir.Value) {
+	return func(x ir.Value) (y, unusual ir.Value) { return kernel(x, q), x.Builder().Bool(false) }
 }

@@ -22,7 +22,7 @@ func init() {
 	define(
 		&Func{Name: "atan", GoName: "Atan", Doc: "sets dst to the arctangent of x, from -π/2 to π/2", method: algorithms[ir.Value]{
 			fast32: atanFast, default32: atanDefault, fast64: atanFast, default64: atanDefault, half: atanOfHalf,
-			wide32: wideArc(atanBy, atanCellWide, 1), wideError: atanWideError, wideNormal: true,
+			wide32: wideRadians(atanBy, atanCellWide), wideError: atanWideError, wideNormal: true,
 			pair64: overOne(angleMethod{fineArc, inRadians}),
 		}},
 		&Func{Name: "atanpi", GoName: "Atanpi", Doc: "sets dst to atan(x)/π, from -0.5 to 0.5", method: algorithms[ir.Value]{
