@@ -15,8 +15,8 @@ func init() {
 	define(&Func{Name: "log", GoName: "Log", Doc: "sets dst to the natural logarithm of x", method: algorithms[ir.Value]{
 		fast32: logarithm(logFast32Kernel), default32: logarithm(logDefault32Kernel),
 		half:   halfLogarithm(logHalfKernel, halfFits{logF16, logBF16}),
-		wide32: logWide32, wideError: 0x1p-39, wideNormal: true,
-		fast64: logarithm(logFast64Kernel), default64: logarithm(logDefault64Kernel),
+		wide32: logByCells.wide32, wideError: cellWideError, wideNormal: true,
+		fast64: logByCells.fast64, default64: logarithm(logDefault64Kernel),
 		pair64: logScale{}.pair64, correct64: logScale{}.correct64,
 	}})
 }

@@ -8,6 +8,7 @@ import (
 
 func init() {
 	binary := logInBase(log2Series, log2Fast32, logScale{&log2OfE})
+	binary.fast64, binary.wide32, binary.wideError = log2ByCells.fast64, log2ByCells.wide32, cellWideError
 	binary.half = halfLogarithm(log2Kernel32, halfFits{log2F16, log2BF16})
 	define(
 		&Func{

@@ -20,35 +20,55 @@ type cell struct {
 	index, reciprocal, r ir.Value
 }
 
-func findCell(encoded ir.Value, start float64, reciprocals *ir.Table) cell {
-	o := splitOctave(encoded, start)
-	index := ir.Shr(o.offset, reciprocals.Type.FractionBits()-bits.TrailingZeros(uint(len(reciprocals.Bits))))
+func (o octave) indexInto(t *ir.Table) ir.Value {
+	return ir.Shr(o.offset, t.Type.FractionBits()-bits.TrailingZeros(uint(len(t.Bits))))
+}
+
+func (o octave) cell(reciprocals *ir.Table) cell {
+	index := o.indexInto(reciprocals)
 	reciprocal := ir.Lookup(reciprocals, index)
 	return cell{o, index, reciprocal, ir.FMA(o.mantissa, reciprocal, -1)}
 }
 
-// cellOf is findCell with the cells of the encoding's own type.
+// cellOf finds the cell of an encoding, among those of its own type.
 func cellOf(encoded ir.Value) cell {
-	return findCell(encoded, byType(encoded, cellStart32, cellStart64)[0], byType(encoded, cellReciprocals32, cellReciprocals64))
+	if encoded.Type() == dtype.I32 {
+		return splitOctave(encoded, cellStart32[0]).cell(cellReciprocals32)
+	}
+	return splitOctave(encoded, cellStart64[0]).cell64()
+}
+
+// cell64 reads a table too long for registers. To spare a lookup, the tail of a cell's
+// logarithm rides in the bits that its short reciprocal leaves free.
+func (o octave) cell64() cell {
+	const tailBits = 43
+	index := o.indexInto(cellEntries64)
+	reciprocal := ir.FromBits(ir.And(ir.Bits(ir.Lookup(cellEntries64, index)), ^uint64(1<<tailBits-1)))
+	return cell{o, index, reciprocal, ir.FMA(o.mantissa, reciprocal, -1)}
+}
+
+// plusTail adds to x what the heads of the cell's and the octaves' logarithms leave out.
+func (c cell) plusTail(x ir.Value) ir.Value {
+	if x.Type() == dtype.F32 {
+		return ir.Add(ir.FMA(c.exponent, ln2Coarse.f32[1], ir.Lookup(cellTails32, c.index)), x)
+	}
+	const raised = 0x1p32
+	tail := ir.Sub(ir.Lookup(cellEntries64, c.index), c.reciprocal)
+	return ir.FMA(ir.FMA(c.exponent, ln2Coarse.f64[1]*raised, tail), 1/raised, x)
 }
 
 // logLeading returns all of the logarithm but its terms in r³ and beyond.
 func (c cell) logLeading() pair {
-	octave := ln2Coarse.in(c.r)
-	head := ir.FMA(c.exponent, octave[0], ir.Lookup(byType(c.r, cellHeads32, cellHeads64), c.index)) // exact
-	tail := ir.FMA(c.exponent, octave[1], ir.Lookup(byType(c.r, cellTails32, cellTails64), c.index))
+	head := ir.FMA(c.exponent, ln2Coarse.in(c.r)[0], ir.Lookup(byType(c.r, cellHeads32, cellHeads64), c.index)) // exact
 	quadratic := fastTwoFMA(ir.Mul(c.r, -0.5), c.r, c.r)
 	sum := fastTwoSum(head, quadratic.hi)
-	return pair{sum.hi, ir.Add(ir.Add(tail, quadratic.lo), sum.lo)}
+	return pair{sum.hi, ir.Add(c.plusTail(quadratic.lo), sum.lo)}
 }
 
 func (c cell) logBy(cubic polynomial) pair {
 	sum := c.logLeading()
 	return pair{sum.hi, ir.FMA(ir.Mul(ir.Mul(c.r, c.r), c.r), cubic.at(c.r), sum.lo)}
 }
-
-// logPairBy returns the logarithm of the float with the given encoding, not normalised.
-func logPairBy(encoded ir.Value, cubic polynomial) pair { return cellOf(encoded).logBy(cubic) }
 
 // logOfPair returns ln x, normalised, for a normalised x whose hi is positive, normal and
 // finite. Its relative error, even near x = 1, is about 2^-31 in F32 and 2^-65 in F64.
@@ -72,8 +92,11 @@ func logOfSum(x pair, terms ...ir.Value) pair {
 // log1pOfPair returns ln(1 + t), normalised, for a t that is not negative.
 func log1pOfPair(t pair) pair { return logOfSum(twoSum(t.hi.Const(1), t.hi), t.lo) }
 
-// logPair is logPairBy with a relative error near 2^-32 in F32, and below logPairError in F64.
-func logPair(encoded ir.Value) pair { return logPairBy(encoded, byType(encoded, logCell32, logCell64)) }
+// logPair returns the logarithm of the float with the given encoding, not normalised. Its
+// relative error is near 2^-32 in F32, and below logPairError in F64.
+func logPair(encoded ir.Value) pair {
+	return cellOf(encoded).logBy(byType(encoded, logCell32, logCell64))
+}
 
 // logFinePair is logPair in F64, normalised, and good to 2^-73: its cubic term is a pair too.
 func logFinePair(encoded ir.Value) pair {
@@ -85,15 +108,6 @@ func logFinePair(encoded ir.Value) pair {
 	small := ir.FMA(ir.Mul(cube.hi, r), logCellQuartic.at(r), ir.Add(cubic.lo, sum.lo))
 	return fastTwoSum(total.hi, ir.Add(total.lo, small))
 }
-
-// logWideBy returns the logarithm of a positive F32 that was widened to F64.
-func logWideBy(x ir.Value, q polynomial) ir.Value {
-	c := findCell(ir.Bits(x), cellStart32[0], cellReciprocalsWide)
-	whole := ir.FMA(c.exponent, ln2.f64[0], ir.Lookup(cellLogsWide, c.index))
-	return ir.FMA(onePlus(c.r, q), c.r, whole)
-}
-
-func logWide32(x ir.Value) (y, unusual ir.Value) { return logWideBy(x, logWide), notPositiveNormal(x) }
 
 // logScale takes a natural logarithm to another base. Without a factor it stays natural.
 type logScale struct{ factor *constant }
@@ -126,15 +140,17 @@ func (s logScale) pair64(x ir.Value) pair {
 func (s logScale) correct64(x ir.Value) ir.Value {
 	y, unsure := s.pair(ir.Bits(x)).roundedWithin(logPairError)
 	settled := s.parts(x).pair().hi
-	careful := ir.Rare(ir.And(ir.Gt(x, 0), ir.Lt(x, inf)), settled, logSpecial(x, x))
-	return ir.Rare(ir.Or(notPositiveNormal(x), unsure), careful, y)
+	doubtful := ir.Or(notPositiveNormal(x), unsure)
+	// Without doubtful, the ordinary lanes beside a NaN would ask for the long way.
+	careful := ir.Rare(ir.And(doubtful, ir.And(ir.Gt(x, 0), ir.Lt(x, inf))), settled, logSpecial(x, x))
+	return ir.Rare(doubtful, careful, y)
 }
 
 // logParts returns the logarithm of a positive x in three parts: to about 2^-63 in F32,
 // and 2^-129 in F64.
 func logParts(x ir.Value) expansion {
 	if x.Type() == dtype.F32 {
-		c := findCell(normalBits(x), cellStart32[0], cellReciprocals32)
+		c := cellOf(normalBits(x))
 		whole := mulAdd(3, expansion{c.exponent}, ln2.expansion(x), cellLogs32.lookup(c.index))
 		return mulAdd(3, series(expansion{c.r}, logTaylor32, 5, 10), expansion{c.r}, whole)
 	}

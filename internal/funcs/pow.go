@@ -1,6 +1,9 @@
 package funcs
 
-import "github.com/halfulp/halfulp/internal/ir"
+import (
+	"github.com/halfulp/halfulp/internal/dtype"
+	"github.com/halfulp/halfulp/internal/ir"
+)
 
 // x^y is e^(y·ln x). The exponent is as large as 104 in F32 and 745 in F64, and its
 // absolute error becomes the result's relative one, so the logarithm is a pair.
@@ -73,27 +76,43 @@ func powAlgorithms[A ir.Value | xy](asPower func(A) powArgs) algorithms[A] {
 	}
 }
 
-// powKernel returns x^y and y·ln x, for a positive x given by its encoding.
-type powKernel func(xBits ir.Value, a powArgs) (power scaled, exponent ir.Value)
+// powKernel returns |x|^y, and y·ln|x| roughly, from the cell of |x|.
+//
+// In F64 the logarithm's second part is under 2^-17 of its first, which stretches the
+// exponential's remainder by so little that the pair need not be normalised.
+type powKernel func(c cell, a powArgs) (power scaled, exponent ir.Value)
 
-func powDefaultKernel(xBits ir.Value, a powArgs) (scaled, ir.Value) {
-	return expOfProduct(a.y, a.stretched(logPair(xBits).normalised()))
+func powDefaultKernel(c cell, a powArgs) (scaled, ir.Value) {
+	if a.y.Type() == dtype.F64 {
+		return expOfProduct(a.y, a.stretched(c.logBy(logCell64)))
+	}
+	return expOfProduct(a.y, a.stretched(c.logBy(logCell32).normalised()))
 }
 
-func powFastKernel(xBits ir.Value, a powArgs) (scaled, ir.Value) {
+func powFastKernel(c cell, a powArgs) (scaled, ir.Value) {
 	y := a.y
-	l := a.stretched(logPairBy(xBits, byType(y, logCellFast32, logCell64)).normalised())
-	exponent := ir.Mul(y, l.hi)
+	l := a.stretched(c.logBy(byType(y, logCellFast32, logCell64)))
+	exponent := ir.Mul(y, byType(y, l.rounded(), l.hi))
 	s, octave := baseE.steps(exponent, 0), ln2Short.in(y)
-	r := ir.Add(ir.FMA(y, l.hi, ir.Mul(s.count, -octave[0])), ir.FMA(y, l.lo, ir.Mul(s.count, -octave[1])))
-	return scaled{expOctave(r), s}, exponent
+	r := ir.FMA(y, l.lo, s.less(ir.FMA(y, l.hi, ir.Mul(s.count, -octave[0])), octave[1]))
+	return scaled{onePlus(r, byType(y, powFastExp32, powFastExp64)), s}, exponent
+}
+
+// usualCell is cellOf for an x that it does not report as unusual.
+func usualCell(x ir.Value) (c cell, unusual ir.Value) {
+	if x.Type() == dtype.F32 {
+		return cellOf(ir.Bits(x)), notPositiveNormal(x)
+	}
+	o, unusual := splitUsual(x, cellStart64[0])
+	return o.cell64(), unusual
 }
 
 // power extends a kernel to every input.
 func power(a powArgs, kernel powKernel, tier Tier) ir.Value {
-	common, exponent := kernel(ir.Bits(a.x), a)
-	unusual := ir.Or(notPositiveNormal(a.x), baseE.nearLimits(exponent))
-	unscaled, exponent := kernel(normalBits(ir.Abs(a.x)), a)
+	c, unusual := usualCell(a.x)
+	common, exponent := kernel(c, a)
+	unusual = ir.Or(unusual, baseE.nearLimits(exponent))
+	unscaled, exponent := kernel(cellOf(normalBits(ir.Abs(a.x))), a)
 	size := baseE.anyRange(exponent, unscaled)
 	if tier != Fast {
 		size = settleOverflow(a, exponent, size)
@@ -105,7 +124,7 @@ func power(a powArgs, kernel powKernel, tier Tier) ir.Value {
 // correct rounding does. The threshold has an odd part that is no power, so there is no tie;
 // counting the pairs, the nearest should miss it by some 2^-55 in F32 and 2^-116 in F64.
 func settleOverflow(a powArgs, exponent, size ir.Value) ir.Value {
-	near := ir.Lt(ir.Abs(ir.Sub(exponent, lnOverflow.in(size)[0])), 0x1p-12)
+	near := ir.Lt(ir.Abs(ir.Sub(exponent, lnOverflow.in(size)[0])), byType(size, 0x1p-12, 0x1p-6))
 	log, negated := logParts(ir.Abs(a.x)), a.exponentParts()
 	for i, part := range negated {
 		negated[i] = ir.Neg(part)
@@ -143,8 +162,9 @@ func powrSpecial(a xy, size ir.Value) ir.Value {
 
 // powWide32 has room in its error for the rounding of y.
 func powWide32(a powArgs) (y, unusual ir.Value) {
-	y, unusual = baseE.wide32(ir.Mul(a.y, logWideBy(a.x, logWider)))
-	return a.signed(y), ir.Or(notPositiveNormal(a.x), unusual)
+	o, unusualX := splitUsual(a.x, cellStart32[0])
+	y, unusual = baseE.wide32(ir.Mul(a.y, logByCells.of(o, logWider)))
+	return a.signed(y), ir.Or(unusualX, unusual)
 }
 
 func powPair64(a powArgs) pair {
