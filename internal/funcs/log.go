@@ -16,7 +16,7 @@ func init() {
 		fast32: logarithm(logFast32Kernel), default32: logarithm(logDefault32Kernel),
 		half:   halfLogarithm(logHalfKernel, halfFits{logF16, logBF16}),
 		wide32: logByCells.wide32, wideError: cellWideError, wideNormal: true,
-		fast64: logByCells.fast64, default64: logarithm(logDefault64Kernel),
+		fast64: logByCells.fast64(), default64: logarithm(logDefault64Kernel),
 		pair64: logScale{}.pair64, correct64: logScale{}.correct64,
 	}})
 }

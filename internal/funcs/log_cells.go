@@ -34,24 +34,31 @@ func splitUsual(x ir.Value, start float64) (o octave, unusual ir.Value) {
 	return o, notEncodedWithin(x, first, t.InfBits()-1)
 }
 
-func (l cellLogarithm) of(o octave, q polynomial) ir.Value {
-	c := o.cell(cellReciprocalsWide)
-	whole := ir.Lookup(l.logs, c.index)
-	if l.octave == 1 {
-		whole = ir.Add(c.exponent, whole)
-	} else {
-		whole = ir.FMA(c.exponent, l.octave, whole)
+// usualWideCell finds which of the eight cells holds x, unless x is unusual.
+func usualWideCell(x ir.Value) (c cell, unusual ir.Value) {
+	o, unusual := splitUsual(x, cellStart32[0])
+	return o.cell(cellReciprocalsWide), unusual
+}
+
+// logarithmByCells extends a kernel on the eight cells to every F64.
+func logarithmByCells(kernel func(cell) ir.Value) func(ir.Value) ir.Value {
+	return func(x ir.Value) ir.Value {
+		usual, unusual := usualWideCell(x)
+		small := splitOctave(normalBits(x), cellStart32[0]).cell(cellReciprocalsWide)
+		return ir.Rare(unusual, logSpecial(x, kernel(small)), kernel(usual))
 	}
-	return ir.FMA(q.at(c.r), c.r, whole)
+}
+
+func (l cellLogarithm) of(c cell, q polynomial) ir.Value {
+	return ir.FMA(q.at(c.r), c.r, ir.FMA(c.exponent, l.octave, ir.Lookup(l.logs, c.index)))
 }
 
 // fast64 errs most beside the cell of 1, where the table's entry is twice the result.
-func (l cellLogarithm) fast64(x ir.Value) ir.Value {
-	o, unusual := splitUsual(x, cellStart32[0])
-	return ir.Rare(unusual, logSpecial(x, l.of(splitOctave(normalBits(x), cellStart32[0]), l.fast)), l.of(o, l.fast))
+func (l cellLogarithm) fast64() func(ir.Value) ir.Value {
+	return logarithmByCells(func(c cell) ir.Value { return l.of(c, l.fast) })
 }
 
 func (l cellLogarithm) wide32(x ir.Value) (y, unusual ir.Value) {
-	o, unusual := splitUsual(x, cellStart32[0])
-	return l.of(o, l.wide), unusual
+	c, unusual := usualWideCell(x)
+	return l.of(c, l.wide), unusual
 }

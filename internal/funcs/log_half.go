@@ -7,8 +7,8 @@ import (
 	"github.com/halfulp/halfulp/internal/ir"
 )
 
-// The logarithms of the 16-bit types: one short polynomial over an octave. The fits alone
-// would allow a little over 0.51 ULP, so the bound rests on the test of every input.
+// The logarithms of the 16-bit types: one short polynomial over an octave. Most of the fits
+// alone would allow a little over 0.51 ULP, so the bound rests on the test of every input.
 
 // halfFits holds a polynomial for each 16-bit type.
 type halfFits struct{ f16, bf16 polynomial }
@@ -39,11 +39,6 @@ func halfLogarithm(kernel func(bits ir.Value, q polynomial) ir.Value, fits halfF
 func logHalfKernel(bits ir.Value, q polynomial) ir.Value {
 	field, f := splitField(bits, math.Sqrt2/2)
 	return ir.FMA(f, q.at(f), ir.Mul(field, ln2PerField))
-}
-
-func log2Kernel32(bits ir.Value, q polynomial) ir.Value {
-	a := logArgumentOf(bits)
-	return ir.FMA(a.f, q.at(a.f), a.count)
 }
 
 func log1pHalf(t dtype.Type, _ Tier, x ir.Value) ir.Value {

@@ -7,7 +7,7 @@ import "github.com/halfulp/halfulp/internal/ir"
 type atanhSeries struct {
 	slope constant
 	// octave is what a unit of logArgument.count adds, with a first part whose
-	// multiples are exact. Nil stands for 1.
+	// multiples are exact.
 	octave *constant
 
 	q32, q64 polynomial
@@ -25,9 +25,6 @@ const seriesWideError = 0x1p-40
 
 // withOctaves returns a·b plus count octaves.
 func (l *atanhSeries) withOctaves(count, a, b ir.Value) ir.Value {
-	if l.octave == nil {
-		return ir.FMA(a, b, count)
-	}
 	parts := l.octave.in(count)
 	return ir.FMA(count, parts[0]+parts[1], ir.Mul(a, b))
 }
@@ -45,14 +42,8 @@ func (l *atanhSeries) accurate(a logArgument) ir.Value {
 	s := ir.Div(a.f, a.divisor)
 	z, slope := ir.Mul(s, s), l.slope.in(s)
 
-	whole := a.count
-	if l.octave != nil {
-		whole = ir.Mul(a.count, l.octave.in(s)[0])
-	}
-	sum := fastTwoFMA(s, s.Const(slope[0]), whole)
-	if l.octave != nil {
-		sum.lo = ir.FMA(a.count, l.octave.in(s)[1], sum.lo)
-	}
+	sum := fastTwoFMA(s, s.Const(slope[0]), ir.Mul(a.count, l.octave.in(s)[0]))
+	sum.lo = ir.FMA(a.count, l.octave.in(s)[1], sum.lo)
 
 	// The division's remainder counts 1/(1+s) times, which is near 1 - s, in the natural logarithm.
 	remainder := ir.FMA(ir.Neg(s), a.f, ir.FMA(s, -2, a.f))

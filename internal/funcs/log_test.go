@@ -40,11 +40,15 @@ func TestPreciseLogarithmsInOtherBases(t *testing.T) {
 		return 1 + math.Ldexp(r.Float64()-0.5, -r.IntN(1+r.IntN(45)))
 	})
 	for _, c := range []struct {
-		name   string
-		base   float64
-		scale  logScale
-		series *atanhSeries
-	}{{"log2", 2, logScale{&log2OfE}, log2Series}, {"log10", 10, logScale{&log10OfE}, log10Series}} {
+		name      string
+		base      float64
+		scale     logScale
+		wide      func(ir.Value) (y, unusual ir.Value)
+		wideError float64
+	}{
+		{"log2", 2, logScale{&log2OfE}, log2ByCells.wide32, cellWideError},
+		{"log10", 10, logScale{&log10OfE}, logInBase(log10Series, nil, logScale{}).wide32, seriesWideError},
+	} {
 		var exact []*big.Float
 		lnBase := seriesLog(c.base)
 		for _, x := range xs[:fewInputs] {
@@ -56,11 +60,12 @@ func TestPreciseLogarithmsInOtherBases(t *testing.T) {
 			return expansion{y.hi, y.lo}
 		})
 		wide := partsOf(t, xs, func(x ir.Value) expansion {
-			return expansion{c.series.quick(logArgumentOf(ir.Bits(x)), c.series.wide)}
+			y, _ := c.wide(x)
+			return expansion{y}
 		})
 		assertWithin(t, c.name+" in three parts", xs, three[:fewInputs], exact, 0x1p-129)
 		assertWithin(t, c.name+" in two parts", xs, two, three, logPairError/2)
-		assertWithin(t, c.name+" for F32", xs, wide, three, seriesWideError/2)
+		assertWithin(t, c.name+" for F32", xs, wide, three, c.wideError/2)
 	}
 }
 

@@ -162,8 +162,8 @@ func powrSpecial(a xy, size ir.Value) ir.Value {
 
 // powWide32 has room in its error for the rounding of y.
 func powWide32(a powArgs) (y, unusual ir.Value) {
-	o, unusualX := splitUsual(a.x, cellStart32[0])
-	y, unusual = baseE.wide32(ir.Mul(a.y, logByCells.of(o, logWider)))
+	c, unusualX := usualWideCell(a.x)
+	y, unusual = baseE.wide32(ir.Mul(a.y, logByCells.of(c, logWider)))
 	return a.signed(y), ir.Or(unusualX, unusual)
 }
 

@@ -7,25 +7,13 @@ import (
 )
 
 func init() {
-	binary := logInBase(log2Series, log2Fast32, logScale{&log2OfE})
-	binary.fast64, binary.wide32, binary.wideError = log2ByCells.fast64, log2ByCells.wide32, cellWideError
-	binary.half = halfLogarithm(log2Kernel32, halfFits{log2F16, log2BF16})
-	define(
-		&Func{
-			Name: "log2", GoName: "Log2", Doc: "sets dst to the binary logarithm of x",
-			method: binary,
-		},
-		&Func{
-			Name: "log10", GoName: "Log10", Doc: "sets dst to the decimal logarithm of x",
-			method: logInBase(log10Series, log10Fast32, logScale{&log10OfE}),
-		},
-	)
+	define(&Func{
+		Name: "log10", GoName: "Log10", Doc: "sets dst to the decimal logarithm of x",
+		method: logInBase(log10Series, log10Fast32, logScale{&log10OfE}),
+	})
 }
 
-var (
-	log2Series  = &atanhSeries{log2Slope, nil, log2Series32, log2Series64, log2SeriesWide}
-	log10Series = &atanhSeries{log10Slope, &log10Of2Coarse, log10Series32, log10Series64, log10SeriesWide}
-)
+var log10Series = &atanhSeries{log10Slope, &log10Of2Coarse, log10Series32, log10Series64, log10SeriesWide}
 
 func logArgumentOf(bits ir.Value) logArgument {
 	o := splitOctave(bits, math.Sqrt2/2)
