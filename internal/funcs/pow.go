@@ -175,7 +175,8 @@ func powPair64(a powArgs) pair {
 	exponent = a.stretched(logFinePair(normalBits(ir.Abs(a.x)))).times(a.y)
 	e := baseE.expPair(exponent)
 	size := baseE.anyRangePair(exponent.hi, e.mantissa.normalised(), e.steps)
-	special := pair{a.special(a.xy, settleOverflow(a, exponent.hi, size.hi)), flipSign(size.lo, powSign(a.xy))}
+	size = rarePair(a.needsSize(unusual), pair{settleOverflow(a, exponent.hi, size.hi), size.lo}, single(a.x))
+	special := pair{a.special(a.xy, size.hi), flipSign(size.lo, powSign(a.xy))}
 	y := rarePair(unusual, special, common)
 	return pair{a.signed(y.hi), a.signed(y.lo)}
 }
