@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/halfulp/halfulp/internal/dtype"
 )
@@ -19,11 +20,18 @@ type Builder struct {
 }
 
 // NewBuilder returns an empty builder.
-func NewBuilder() *Builder { return NewBuilderFor(128) }
+func NewBuilder() *Builder {
+	b := new(Builder)
+	b.Reset(100)
+	return b
+}
 
-// NewBuilderFor returns an empty builder with room for about so many nodes.
-func NewBuilderFor(nodes int) *Builder {
-	return &Builder{nodes: make([]Node, 0, nodes), known: make([]ID, 2<<bits.Len(uint(nodes)))}
+// Reset empties b and makes room for about so many nodes, in the memory that it has.
+// Its Values become invalid, but not the programs that it finished.
+func (b *Builder) Reset(nodes int) {
+	size := 2 << bits.Len(uint(nodes))
+	b.params, b.nodes, b.known = nil, slices.Grow(b.nodes[:0], nodes), slices.Grow(b.known[:0], size)[:size]
+	clear(b.known)
 }
 
 // Value is a node under construction.
@@ -133,7 +141,10 @@ func (b *Builder) find(n *Node) *ID {
 
 // Finish returns the program that computes results, without dead nodes.
 // The builder stays usable.
-func (b *Builder) Finish(results ...Value) *Program {
+func (b *Builder) Finish(results ...Value) *Program { return b.FinishFrom(&Program{}, results...) }
+
+// FinishFrom is Finish, but shares the nodes of old if they are the same.
+func (b *Builder) FinishFrom(old *Program, results ...Value) *Program {
 	p := &Program{Params: b.params[:len(b.params):len(b.params)], Nodes: b.nodes}
 	for _, r := range results {
 		if r.b != b {
@@ -148,8 +159,8 @@ func (b *Builder) Finish(results ...Value) *Program {
 			count++
 		}
 	}
-	if count == len(b.nodes) {
-		p.Nodes = b.nodes[:count:count]
+	if count == len(b.nodes) && slices.Equal(b.nodes, old.Nodes) {
+		p.Nodes = old.Nodes
 		return p
 	}
 	moved := make([]ID, len(b.nodes))

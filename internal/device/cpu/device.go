@@ -84,7 +84,8 @@ func Open(isa string) (*Device, error) {
 		isa, source = os.Getenv(EnvISA), EnvISA+": "
 	}
 	if isa == "" {
-		best := slices.IndexFunc(instructionSets, func(s instructionSet) bool { return s.check() == nil })
+		// Kernels fall back by themselves, so a first call need not wait for a trial of executable memory.
+		best := slices.IndexFunc(instructionSets, func(s instructionSet) bool { return s.present() })
 		return &Device{isa: &instructionSets[best]}, nil
 	}
 	err := fmt.Errorf("unknown instruction set %q", isa)
@@ -102,14 +103,19 @@ func Open(isa string) (*Device, error) {
 func (d *Device) Serial() *Device { return &Device{isa: d.isa, serial: true} }
 
 // ISA names the instruction set in use.
-func (d *Device) ISA() string { return d.isa.name }
+func (d *Device) ISA() string {
+	if d.isa.check() != nil {
+		return Portable
+	}
+	return d.isa.name
+}
 
 // Name implements device.Device.
 func (d *Device) Name() string { return "cpu" }
 
 // Description implements device.Device.
 func (d *Device) Description() string {
-	return fmt.Sprintf("%s, %s, %d threads", runtime.GOARCH, d.isa.name, runtime.GOMAXPROCS(0))
+	return fmt.Sprintf("%s, %s, %d threads", runtime.GOARCH, d.ISA(), runtime.GOMAXPROCS(0))
 }
 
 // Compile implements device.Device.

@@ -47,15 +47,32 @@ func (k *Kernel) loop(loop simd.Loop) *native.Kernel {
 // it fills, which gains nothing in place.
 func (k *Kernel) loopFor(addresses []unsafe.Pointer, n int) simd.Loop {
 	size := k.operands[0].Size
-	if n < leastStreamed/size || len(k.program.Results) > 1 || uintptr(addresses[0])%uintptr(size) != 0 {
+	aligned := uintptr(addresses[0])&uintptr(size-1) == 0
+	if uint64(n)*uint64(size) < leastStreamed || len(k.program.Results) > 1 || !aligned || k.isInPlace(addresses, n) {
 		return simd.Hot
 	}
-	for _, input := range addresses[1:] {
-		if input == addresses[0] {
-			return simd.Hot
+	return simd.Streaming
+}
+
+func (k *Kernel) isInPlace(addresses []unsafe.Pointer, n int) bool {
+	for input := len(k.program.Results); input < len(k.operands); input++ {
+		if k.isOverwritten(addresses, input, n) {
+			return true
 		}
 	}
-	return simd.Streaming
+	return false
+}
+
+// isOverwritten reports whether the first n elements of an input overlap those of a result.
+func (k *Kernel) isOverwritten(addresses []unsafe.Pointer, input, n int) bool {
+	in := k.operands[input]
+	for i, out := range k.operands[:len(k.program.Results)] {
+		gap := uintptr(addresses[input]) - uintptr(addresses[i])
+		if !in.Uniform && (gap < uintptr(n*out.Size) || -gap < uintptr(n*in.Size)) {
+			return true
+		}
+	}
+	return false
 }
 
 // loopForRows returns a loop that computes a whole row of n elements alone, if one suits.
@@ -85,6 +102,10 @@ func (k *Kernel) run(loop simd.Loop, addresses []unsafe.Pointer, lo, hi int) {
 		}
 		start := lo
 		if lo = hot.RunSteps(addresses, lo, hi); hi-lo < hot.Step() {
+			// Redoing some elements is as quick as the single loop, and spares compiling it.
+			if last := hi - hot.Step(); lo < hi && last >= start && loop == simd.Hot && !k.isInPlace(addresses, hi) {
+				lo = max(lo, hot.RunSteps(addresses, last, hi))
+			}
 			break
 		}
 		if lo-start < crowded && hi-lo >= leastSifted {

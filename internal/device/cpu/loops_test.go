@@ -88,8 +88,8 @@ func TestStreamingAtEveryAlignment(t *testing.T) {
 
 func TestOnlyLargeResultsOutOfPlaceAreStreamed(t *testing.T) {
 	eachISA(t, func(t *testing.T, d *Device) {
-		k, x, y := compile(t, d, square(dtype.F32)), unsafe.Pointer(new(float32)), unsafe.Pointer(new(float32))
 		const n = leastStreamed / 4
+		k, x, y := compile(t, d, square(dtype.F32)), dtype.Make(dtype.F32, n).Data, dtype.Make(dtype.F32, n).Data
 		if k.loopFor([]unsafe.Pointer{y, x}, n) != simd.Streaming || k.loopFor([]unsafe.Pointer{y, x}, n-1) != simd.Hot ||
 			k.loopFor([]unsafe.Pointer{x, x}, n) != simd.Hot {
 			t.Error("the wrong loop is chosen")

@@ -109,17 +109,6 @@ func (k *Kernel) siftOnce(s *sieve, code *native.Kernel, addresses []unsafe.Poin
 	return done, 0
 }
 
-func (k *Kernel) isOverwritten(block []unsafe.Pointer, input, n int) bool {
-	in := k.operands[input]
-	for i, out := range k.operands[:len(k.program.Results)] {
-		gap := uintptr(block[input]) - uintptr(block[i])
-		if !in.Uniform && (gap < uintptr(n*out.Size) || -gap < uintptr(n*in.Size)) {
-			return true
-		}
-	}
-	return false
-}
-
 // find lists which of the first n flags are set, in no order, and stops soon after mostPacked.
 // It has no branch that depends on where they are.
 func (s *sieve) find(n int) []uint16 {

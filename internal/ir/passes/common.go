@@ -11,17 +11,20 @@ import (
 // back end must then discard the results and run p itself. The guard may be a constant.
 //
 // This keeps a hot loop free of all control flow but one test.
-func CommonPath(p *ir.Program, copies int) *ir.Program {
-	b := ir.NewBuilder()
+func CommonPath(p *ir.Program, copies int) *ir.Program { return Optimize(commonPath(p, copies)) }
+
+func commonPath(p *ir.Program, copies int) *ir.Program {
+	schedule := p.Outline()
+	b := borrow(copies*len(schedule), copies*len(p.Nodes))
+	defer b.release()
 	params := make([][]ir.Value, copies)
 	values := make([][]ir.Value, copies)
 	for c := range copies {
-		values[c] = make([]ir.Value, len(p.Nodes))
+		values[c] = b.values[c*len(p.Nodes):][:len(p.Nodes)]
 		for _, param := range p.Params {
 			params[c] = append(params[c], b.Declare(param))
 		}
 	}
-	schedule := p.Outline()
 	isTest := testsOf(p, schedule)
 	g := guard{any: b.Bool(false)}
 	var buffer [3]ir.Value
@@ -52,7 +55,7 @@ func CommonPath(p *ir.Program, copies int) *ir.Program {
 			results = append(results, values[id])
 		}
 	}
-	return Optimize(b.Finish(append(results, g.any)...))
+	return b.Finish(append(results, g.any)...)
 }
 
 // testsOf marks the conditions whose disjunction says that some detour is taken.

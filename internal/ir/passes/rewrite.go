@@ -2,24 +2,62 @@
 // The builder itself merges shared terms and drops dead code, so every pass does both.
 package passes
 
-import "github.com/halfulp/halfulp/internal/ir"
+import (
+	"slices"
+	"sync/atomic"
+
+	"github.com/halfulp/halfulp/internal/ir"
+)
 
 // Rule returns a replacement for n applied to args, or the zero Value to keep it.
 type Rule func(b *ir.Builder, n *ir.Node, args []ir.Value) ir.Value
 
+// workspace is memory that one pass leaves to the next. In a young process, touching fresh
+// pages costs more than the passes' own work.
+type workspace struct {
+	ir.Builder
+	values []ir.Value
+}
+
+// spare is cheaper than a sync.Pool, whose first use allocates for every core.
+var spare atomic.Pointer[workspace]
+
+func borrow(nodes, values int) *workspace {
+	w := spare.Swap(nil)
+	if w == nil {
+		w = new(workspace)
+	}
+	w.Reset(nodes + nodes/8)
+	w.values = slices.Grow(w.values[:0], values)[:values]
+	clear(w.values)
+	return w
+}
+
+func (w *workspace) release() {
+	const mostKept = 1 << 12
+	if cap(w.values) <= mostKept {
+		spare.Store(w)
+	}
+}
+
 // Rewrite rebuilds p, offering each node to rule with its operands already rewritten.
+// The rule must keep no Value beyond the call of Rewrite.
 func Rewrite(p *ir.Program, rule Rule) *ir.Program {
-	b := ir.NewBuilderFor(len(p.Nodes) + len(p.Nodes)/8)
+	w := borrow(len(p.Nodes), len(p.Nodes))
+	defer w.release()
 	params := make([]ir.Value, len(p.Params))
 	for i, param := range p.Params {
-		params[i] = b.Declare(param)
+		params[i] = w.Declare(param)
 	}
-	return b.Finish(Inline(b, p, params, rule)...)
+	return w.FinishFrom(p, inline(&w.Builder, p, params, rule, w.values)...)
 }
 
 // Inline builds p in b, on the given arguments, and returns its results. rule may be nil.
 func Inline(b *ir.Builder, p *ir.Program, params []ir.Value, rule Rule) []ir.Value {
-	values := make([]ir.Value, len(p.Nodes))
+	return inline(b, p, params, rule, make([]ir.Value, len(p.Nodes)))
+}
+
+func inline(b *ir.Builder, p *ir.Program, params []ir.Value, rule Rule, values []ir.Value) []ir.Value {
 	var buffer [3]ir.Value
 	for id := range p.Nodes {
 		n := &p.Nodes[id]
