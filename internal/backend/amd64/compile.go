@@ -50,7 +50,7 @@ func (t *target) lanesOf(p *ir.Program) int { return simd.Lanes(p, t.pool.Width)
 func Compile(p *ir.Program, isa ISA, loop simd.Loop) native.Code {
 	t := newTarget(p, isa)
 	t.streaming = loop == simd.Streaming
-	e := &emitter{assembler: assembler{evex: isa == AVX512}, target: t}
+	e := &emitter{assembler: assembler{buf: make([]byte, 0, 4096), evex: isa == AVX512}, target: t}
 	poolAddress := e.loadAddress()
 	for i, r := range addressRegisters[:min(t.results+t.params, len(addressRegisters))] {
 		e.loadOperandAddress(r, i)

@@ -35,7 +35,7 @@ type lowering struct {
 }
 
 func (t *target) lowering(p *ir.Program, lanes int) *lowering {
-	return &lowering{p, t, lanes, regalloc.NewCode[machineOp](), make([]value, len(p.Nodes)), make([]int, len(p.Nodes)), simd.PairLookups(p, t.permutable()), false}
+	return &lowering{p, t, lanes, regalloc.NewCode[machineOp](len(p.Nodes)), make([]value, len(p.Nodes)), make([]int, len(p.Nodes)), simd.PairLookups(p, t.permutable()), false}
 }
 
 // value returns a node's value. Inputs are loaded where they are first needed.

@@ -37,7 +37,7 @@ func (t *target) lowering(p *ir.Program) *lowering {
 	lanes := simd.Lanes(p, vectorSize)
 	p = legalize(p)
 	return &lowering{
-		Program: p, target: t, lanes: lanes, code: regalloc.NewCode[machineOp](),
+		Program: p, target: t, lanes: lanes, code: regalloc.NewCode[machineOp](len(p.Nodes)),
 		values: make([]value, len(p.Nodes)), maskSize: make([]int, len(p.Nodes)), partners: simd.PairLookups(p, largestTBL),
 	}
 }

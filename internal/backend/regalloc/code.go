@@ -3,6 +3,8 @@
 // receives the instructions again with registers, loads and spills.
 package regalloc
 
+import "slices"
+
 // Class is a register file.
 type Class uint8
 
@@ -52,20 +54,26 @@ type valueInfo struct {
 	class    Class
 	constant bool
 	offset   int32 // of a constant
+	newest   int32 // the head of the value's chain in Code.older
 }
 
 // Code is a list of instructions under construction. Equal instructions are merged.
 type Code[Op comparable] struct {
-	insts     []Inst[Op]
-	values    []valueInfo
-	known     map[Inst[Op]]Value
-	constants map[valueInfo]Value
-	detours   []int // where each open detour starts
+	insts  []Inst[Op]
+	values []valueInfo
+	// older chains the instructions that can be merged with, by positions plus one. Each is in
+	// the chain of its latest source. A map would be much of the time that compiling takes.
+	older     []int32
+	constants map[int64]Value // by offset and class
+	detours   []int           // where each open detour starts
 }
 
-// NewCode returns an empty list.
-func NewCode[Op comparable]() *Code[Op] {
-	return &Code[Op]{values: make([]valueInfo, 1), known: map[Inst[Op]]Value{}, constants: map[valueInfo]Value{}}
+// NewCode returns an empty list, with room for about so many instructions.
+func NewCode[Op comparable](size int) *Code[Op] {
+	return &Code[Op]{
+		insts: make([]Inst[Op], 0, size), values: make([]valueInfo, 1, 1+size+size/4),
+		older: make([]int32, 0, size), constants: map[int64]Value{},
+	}
 }
 
 func (c *Code[Op]) newValue(info valueInfo) Value {
@@ -75,12 +83,16 @@ func (c *Code[Op]) newValue(info valueInfo) Value {
 
 // Constant returns the value that is always to be found at an offset in the back end's pool.
 func (c *Code[Op]) Constant(class Class, offset int32) Value {
-	info := valueInfo{class, true, offset}
-	if c.constants[info] == 0 {
-		c.constants[info] = c.newValue(info)
+	key := int64(offset)<<8 | int64(class)
+	v := c.constants[key]
+	if v == 0 {
+		v = c.newValue(valueInfo{class: class, constant: true, offset: offset})
+		c.constants[key] = v
 	}
-	return c.constants[info]
+	return v
 }
+
+func (c *Code[Op]) chainOf(in *Inst[Op]) *int32 { return &c.values[slices.Max(in.Src[:])].newest }
 
 // Add appends in and returns its result. Loads are merged too, so stores must come last.
 func (c *Code[Op]) Add(in Inst[Op]) Value {
@@ -89,20 +101,25 @@ func (c *Code[Op]) Add(in Inst[Op]) Value {
 		c.detours = append(c.detours, len(c.insts))
 	case Leave:
 		last := len(c.detours) - 1
-		for _, inside := range c.insts[c.detours[last]:] {
-			inside.dst = 0
-			delete(c.known, inside)
+		for i := len(c.insts) - 1; i >= c.detours[last]; i-- {
+			if chain := c.chainOf(&c.insts[i]); *chain == int32(i+1) {
+				*chain = c.older[i]
+			}
 		}
 		c.detours = c.detours[:last]
 	}
+	var older int32
 	if in.Class != None {
-		if v, ok := c.known[in]; ok {
-			return v
+		chain := c.chainOf(&in)
+		for i := *chain; i != 0; i = c.older[i-1] {
+			if in.dst = c.insts[i-1].dst; in.Src == c.insts[i-1].Src && in == c.insts[i-1] {
+				return in.dst
+			}
 		}
-		v := c.newValue(valueInfo{class: in.Class})
-		c.known[in], in.dst = v, v
+		older, *chain = *chain, int32(len(c.insts)+1)
+		in.dst = c.newValue(valueInfo{class: in.Class})
 	}
-	c.insts = append(c.insts, in)
+	c.insts, c.older = append(c.insts, in), append(c.older, older)
 	return in.dst
 }
 

@@ -12,12 +12,12 @@ type Pool struct {
 
 // NewPool returns an empty pool whose base register will point bias bytes into it.
 func NewPool(width int, bias int32) *Pool {
-	return &Pool{Width: width, bias: bias, offsets: map[string]int32{}}
+	return &Pool{Width: width, Data: make([]byte, 0, 28*width), bias: bias, offsets: make(map[string]int32, 28)}
 }
 
 // Elements adds values of the given size, repeated to fill a vector, and returns their displacement.
 func (p *Pool) Elements(size int, values ...uint64) int32 {
-	content := make([]byte, 0, max(p.Width, size*len(values))+8)
+	content := make([]byte, 0, 136) // on the stack, unless it is a large table
 	for _, v := range values {
 		content = binary.LittleEndian.AppendUint64(content, v)[:len(content)+size]
 	}
