@@ -40,6 +40,21 @@ func typeOf[T Number]() dtype.Type {
 	return dtype.BF16
 }
 
+// floatType is typeOf, but is a constant for the wide types.
+func floatType[T Float]() dtype.Type {
+	var zero T
+	switch unsafe.Sizeof(zero) {
+	case 4:
+		return dtype.F32
+	case 8:
+		return dtype.F64
+	}
+	if _, ok := any(zero).(half.Float16); ok {
+		return dtype.F16
+	}
+	return dtype.BF16
+}
+
 var host = sync.OnceValues(func() (*cpu.Device, error) { return cpu.Open("") })
 
 // ISA names the CPU path in use, such as "avx512", "avx2", "neon" or "portable". That is

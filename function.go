@@ -37,7 +37,7 @@ func (f *function) compiled(t dtype.Type, tier funcs.Tier) *cpu.Kernel {
 // unary is call, with a short cut for operands that plainly pass its checks.
 func unary[T Float](f *function, name string, dst, x []T, options []Option) {
 	tier, serial := combine(options)
-	if k := f.compiled(typeOf[T](), tier); k != nil && isPlain(dst, x) {
+	if k := f.compiled(floatType[T](), tier); k != nil && isPlain(dst, x) {
 		k.Call([]unsafe.Pointer{start(dst), start(x)}, len(dst), serial)
 	} else {
 		f.call(name, typeOf[T](), options, operandOf(dst), operandOf(x))
@@ -47,7 +47,7 @@ func unary[T Float](f *function, name string, dst, x []T, options []Option) {
 // binary is unary for two arguments.
 func binary[T Float](f *function, name string, dst, x, y []T, options []Option) {
 	tier, serial := combine(options)
-	if k := f.compiled(typeOf[T](), tier); k != nil && isPlain(dst, x) && isPlain(dst, y) {
+	if k := f.compiled(floatType[T](), tier); k != nil && isPlain(dst, x) && isPlain(dst, y) {
 		k.Call([]unsafe.Pointer{start(dst), start(x), start(y)}, len(dst), serial)
 	} else {
 		f.call(name, typeOf[T](), options, operandOf(dst), operandOf(x), operandOf(y))

@@ -6,7 +6,7 @@ import (
 )
 
 // Finishes reports whether the code itself computes all of n elements.
-func (k *Kernel) Finishes(n int) bool { return k.tails || uint32(n)%uint32(k.step) == 0 }
+func (k *Kernel) Finishes(n int) bool { return k.tails || n&(k.step-1) == 0 && k.step&(k.step-1) == 0 }
 
 // RunRows computes n elements, which the code Finishes, in each of count rows. Operands
 // are on the heap, and their rows are steps bytes apart. It may advance the addresses.

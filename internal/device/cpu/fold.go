@@ -116,7 +116,7 @@ func (f *fold) run(w *worker) {
 	}
 	for n > narrow {
 		length := max(rows.Span(n)/radix, narrow)
-		next(length + min(n%length, 1)*slack)
+		next(length + min(n&(length-1), 1)*slack) // the length is a power of two
 		level.run(w, to, from, w.height, n, length, overrun)
 		from, to, n, level, overrun = to, from, length, &f.later, true
 	}
@@ -163,7 +163,7 @@ func (w *worker) foldViews(f *fold) (sources, spare []view) {
 
 // run cuts count rows of n terms into runs of a length, and folds the runs of each row into one.
 func (l *levels) run(w *worker, to, from []view, count, n, length int, overrun bool) {
-	whole, longer := n/length, n%length
+	whole, longer := divide(n, length)
 	// The first columns have a term in one more run. They go first, since they may overrun the rest.
 	if longer > 0 {
 		w.passRuns(to, from, whole+1, length, 0)
@@ -173,18 +173,31 @@ func (l *levels) run(w *worker, to, from []view, count, n, length int, overrun b
 	w.call(l[whole](), count, length-longer, overrun)
 }
 
+// divide spares small numbers a 64-bit division, which takes some cores 90 cycles.
+func divide(n, by int) (quotient, rest int) {
+	quotient = int(uint32(n) / uint32(by))
+	return quotient, n - quotient*by
+}
+
 // passRuns makes the operands of a level's kernel, which starts at a column of each run.
 func (w *worker) passRuns(to, from []view, runs, length, column int) {
-	addresses, steps := w.addresses[:0], w.rowSteps[:0]
-	for _, v := range to {
-		addresses, steps = append(addresses, v.at(0, column)), append(steps, v.row)
+	most := len(to) + runs*len(from)
+	if cap(w.addresses) < most || cap(w.rowSteps) < most {
+		w.addresses, w.rowSteps = make([]unsafe.Pointer, most), make([]int, most)
+	}
+	addresses, steps, count := w.addresses[:most], w.rowSteps[:most], 0
+	for i := range to {
+		addresses[count], steps[count] = to[i].at(0, column), to[i].row
+		count++
 	}
 	for run := range runs {
-		for _, v := range from {
-			if run == 0 || v.column != 0 {
-				addresses, steps = append(addresses, v.at(0, run*length+column)), append(steps, v.row)
+		for i := range from {
+			if v := &from[i]; run == 0 || v.column != 0 {
+				addresses[count], steps[count] = unsafe.Add(v.first, column*v.column), v.row
+				count++
 			}
 		}
+		column += length
 	}
-	w.addresses, w.rowSteps = addresses, steps
+	w.addresses, w.rowSteps = addresses[:count], steps[:count]
 }

@@ -112,6 +112,10 @@ func (k *Kernel) callRows(addresses []unsafe.Pointer, steps []int, count, n int,
 	if overrun && k.lanes > 0 {
 		n = (n + k.lanes - 1) & -k.lanes
 	}
+	if count == 1 && n <= k.piece {
+		k.Call(addresses, n, true)
+		return
+	}
 	row, reached := 0, 0
 	if code := k.loopForRows(n); code != nil {
 		row, reached = code.RunRows(addresses, steps, count, n)
