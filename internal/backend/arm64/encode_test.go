@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/arch/arm64/arm64asm"
 
+	"github.com/halfulp/halfulp/internal/backend/simd"
 	"github.com/halfulp/halfulp/internal/ir/irtest"
 )
 
@@ -112,7 +113,7 @@ func TestKernelsSpareReservedRegisters(t *testing.T) {
 		programs[fmt.Sprint("seed ", seed)] = irtest.Random(seed, 120)
 	}
 	for name, p := range programs {
-		code := Compile(p).Bytes
+		code := Compile(p, simd.Careful).Bytes
 		for line := ""; line != "ret"; code = code[4:] {
 			line = disassemble(t, code[:4])
 			for _, word := range strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" ,[]", r) }) {
