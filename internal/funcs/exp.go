@@ -184,13 +184,14 @@ func exp2Default(x ir.Value) scaled {
 	return scaled{onePlus(base2.remainder(x, s), byType(x, exp2Default32, exp2Default64)), s}
 }
 
-// exp10Default goes to base e with one rounding. A polynomial in the decimal remainder
-// would round at ln 10, and pass 1 ULP.
+// exp10Default goes to base e with one rounding, and its fit makes up for the rest of ln 10.
+// A polynomial in the decimal remainder would round at ln 10, and pass 1 ULP.
 func exp10Default(x ir.Value) scaled {
 	s := base10.steps(x, 0)
 	f, ln := base10.head(x, s), ln10.in(x)
-	tail := ir.FMA(f, ln[1], ir.Mul(s.count, -float64(log10Of2.in(x)[1]*ln[0])))
-	return scaled{expOctave(ir.FMA(f, ln[0], tail)), s}
+	r := ir.FMA(f, ln[0], ir.Mul(s.count, -float64(log10Of2.in(x)[1]*ln[0])))
+	q := byType(x, exp10Default32, exp10Default64)
+	return scaled{ir.FMA(ir.FMA(q.at(r), r, 1+ln[1]/ln[0]), r, 1), s}
 }
 
 // expOfProduct returns e^(y·l) within 0.62 ULP, and y·l rounded, for a normalised l.
