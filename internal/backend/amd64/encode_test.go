@@ -77,7 +77,7 @@ func TestOpcodes(t *testing.T) {
 				}
 				a := assembler{evex: evex}
 				a.vector(op, width, reg, 0, rm, 0)
-				if op.space == m0F3A || op.digit != 0 || op == vpshufd || slices.Contains(vcmp[:], op) {
+				if op.space == m0F3A || op.digit != 0 || op == vpshufd || op == vshufps || slices.Contains(vcmp[:], op) {
 					a.bytes(0x31)
 				}
 				want := op.name

@@ -130,9 +130,6 @@ func (l *lowering) blend(size int, mask, x, y value) value {
 	return l.add(machineOp{form: formBlend, opcode: op.of(size), size: size, width: l.width(size)}, second, y, x, mask)
 }
 
-// Guard implements simd.Lowerer.
-func (l *lowering) Guard(cond ir.ID) { l.branch(formGuard, regalloc.Straight, cond) }
-
 // Enter implements simd.Lowerer.
 func (l *lowering) Enter(cond ir.ID) { l.branch(formEnter, regalloc.Enter, cond) }
 

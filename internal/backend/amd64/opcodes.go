@@ -133,6 +133,7 @@ var (
 	vpermt2       = byW("vpermt2ps", "vpermt2pd", m0F38, 0x7f, evexOnly)
 	valignd       = def("valignd", p66, m0F3A, 0x03, evexOnly|partial)
 	vinsertf128   = def("vinsertf128", p66, m0F3A, 0x18, partial)
+	vshufps       = def("vshufps", pNone, m0F, 0xc6, 0)
 	vunpcklpd     = def("vunpcklpd", p66, m0F, 0x14, evexW)
 	vunpckhpd     = def("vunpckhpd", p66, m0F, 0x15, evexW)
 	vpblendd      = def("vpblendd", p66, m0F3A, 0x02, vexOnly)

@@ -78,6 +78,41 @@ func TestMergedInstructions(t *testing.T) {
 	})
 }
 
+// TestGuards has range tests that seldom hold, so that a hot loop which misses one is not saved by another.
+func TestGuards(t *testing.T) {
+	eachISA(t, func(t *testing.T, d *Device) {
+		for seed := range uint64(*programCount) {
+			t.Run(fmt.Sprint(seed), func(t *testing.T) {
+				r, b, typ := rand.New(rand.NewPCG(seed, 0)), ir.NewBuilder(), []dtype.Type{dtype.I32, dtype.I64}[seed%2]
+				x := ir.Mul(ir.Add(b.Param(typ), ir.Shl(b.Param(typ), 7)), uint64(0x9e3779b97f4a7c15))
+				half, slice := typ.Mask()/2, typ.Mask()/400
+				test := func() ir.Value {
+					offset := r.Uint64() &^ (r.Uint64N(2) * (1<<32 - 1))
+					switch y := []ir.Value{x, ir.Add(x, offset), ir.Shl(ir.Add(x, offset), 3+32*int(seed%2))}[r.IntN(3)]; r.IntN(6) {
+					case 0:
+						return ir.GtU(y, typ.Mask()-slice)
+					case 1:
+						return ir.Gt(y, half-slice)
+					case 2:
+						return ir.GtU(ir.And(y, half), half-slice)
+					case 3:
+						return ir.Gt(ir.Bits(ir.Abs(ir.FromBits(ir.And(y, half/2)))), half/2-slice)
+					case 4:
+						return ir.Not(ir.Lt(ir.Convert(y, dtype.I32), 0x7f000000))
+					}
+					return ir.Gt(ir.And(x, half), half-slice)
+				}
+				cond := test()
+				if r.IntN(2) == 0 {
+					cond = ir.Or(cond, test())
+				}
+				p := b.Finish(ir.Rare(cond, ir.Not(x), x))
+				irtest.Agree(t, p, compile(t, d, p).Run, 3000, seed, dtype.Make)
+			})
+		}
+	})
+}
+
 // TestRoundingToBF16 puts each telling low word under every high word, NaNs included.
 func TestRoundingToBF16(t *testing.T) {
 	b := ir.NewBuilder()
