@@ -91,16 +91,22 @@ func asinBy(x ir.Value, q polynomial) ir.Value {
 
 func asinFast(x ir.Value) ir.Value { return asinBy(x, asinFast64) }
 
-func cosineOfArcsine(x ir.Value) ir.Value { return ir.Sqrt(ir.FMA(ir.Neg(x), x, 1)) }
+func squaredCosine(sine ir.Value) ir.Value { return ir.FMA(ir.Neg(sine), sine, 1) }
 
 // asinByCosine needs no fold: asin(x)/x is a smooth function of the cosine.
+// Its even and odd terms are summed apart, and so need not wait for the root.
 func asinByCosine(x ir.Value, quotient polynomial) ir.Value {
-	return ir.Mul(x, quotient.at(cosineOfArcsine(x)))
+	var terms [2]polynomial
+	for power, c := range quotient {
+		terms[power%2] = append(terms[power%2], c)
+	}
+	square := squaredCosine(x)
+	return ir.Mul(x, ir.FMA(terms[1].at(square), ir.Sqrt(square), terms[0].at(square)))
 }
 
 // asinByVersine is asinByCosine in 1 less the cosine, where the terms hardly cancel.
 func asinByVersine(x ir.Value) ir.Value {
-	return ir.Mul(x, onePlus(ir.Sub(1, cosineOfArcsine(x)), asinByVersine32))
+	return ir.Mul(x, onePlus(ir.Sub(1, ir.Sqrt(squaredCosine(x))), asinByVersine32))
 }
 
 func asinOfHalf(t dtype.Type, _ Tier, x ir.Value) ir.Value {
