@@ -1,6 +1,7 @@
 package amd64
 
 import (
+	"github.com/halfulp/halfulp/internal/backend/regalloc"
 	"github.com/halfulp/halfulp/internal/dtype"
 	"github.com/halfulp/halfulp/internal/ir"
 )
@@ -24,11 +25,16 @@ func canPair(p *ir.Program) bool {
 	return !p.Uses(dtype.F64) && !p.Uses(dtype.I64)
 }
 
+// loadPair returns the vector of a parameter that its copy shares with another.
+func (l *lowering) loadPair(param *ir.Node) value {
+	index, copy := int(param.Imm)%l.params, int(param.Imm)/l.params
+	return l.add(l.access(formLoad, loadVector, l.pool.Width, l.results+index, copy&^1, 2), 0)
+}
+
 // loadPaired returns a copy's share of a parameter, as F32.
 func (l *lowering) loadPaired(param *ir.Node) value {
-	index, copy := int(param.Imm)%l.params, int(param.Imm)/l.params
-	both := l.add(l.access(formLoad, loadVector, l.pool.Width, l.results+index, copy&^1, 2), 0)
-	if copy%2 == 0 {
+	both := l.loadPair(param)
+	if int(param.Imm)/l.params%2 == 0 {
 		return l.shift(vpsll[0], 4, both, 16)
 	}
 	return l.binary(vpand, 4, both, l.constant(4, 0xffff0000))
@@ -36,64 +42,53 @@ func (l *lowering) loadPaired(param *ir.Node) value {
 
 // roundPair rounds two vectors of F32, and interleaves them.
 func (l *lowering) roundPair(evenID, oddID ir.ID) value {
-	even, odd := l.quiet(evenID), l.quiet(oddID)
-	high, low := l.words(l.shift(vpsrl[0], 4, even, 16), odd), l.words(even, l.shift(vpsll[0], 4, odd, 16))
-	// The top bit of the low word rounds up, once a tie beside an even high word is moved below it.
-	isEven := l.binary(vpandn, 4, high, l.constant(2, 1))
-	up := l.shift(vpsrlw, 4, l.binary(vpsubusw, 4, low, isEven), 15)
-	// The greatest NaN of either sign must not wrap around.
-	return l.binary(vpmaxuw, 4, l.binary(vpaddsw, 4, high, up), high)
+	if l.kinds == nil {
+		l.kinds = l.lowWordKinds()
+	}
+	even, odd, kind := l.value(evenID), l.value(oddID), min(l.kinds[evenID], l.kinds[oddID])
+	if kind == unknownWord { // adding -0 quiets a NaN, and changes no number
+		minusZero := l.constant(4, dtype.F32.SignBit())
+		even, odd = l.binary(vadd[0], 4, even, minusZero), l.binary(vadd[0], 4, odd, minusZero)
+	}
+	high, low := l.splitWords(even, odd)
+	rounded := l.roundWords(high, low)
+	if kind < zeroInNaN { // the addition saturates for the greatest positive NaN, but the negative one wraps
+		return l.binary(vpmaxuw, 4, rounded, high)
+	}
+	return rounded
 }
 
-// words takes the even 16-bit lanes from one vector, and the odd ones from another.
-func (l *lowering) words(even, odd value) value {
-	const oddLanes = 0xaa
+// splitWords returns the high words of two vectors, interleaved, and likewise the low words.
+func (l *lowering) splitWords(even, odd value) (high, low value) {
 	if l.isa == AVX2 {
-		return l.add(machineOp{form: formBinary, opcode: vpblendw, width: 32}.with(oddLanes), second, even, odd)
+		const oddLanes = 0xaa
+		blend := machineOp{form: formBinary, opcode: vpblendw, width: 32}.with(oddLanes)
+		return l.add(blend, second, l.shift(vpsrldq, 4, even, 2), odd), l.add(blend, second, even, l.shift(vpslldq, 4, odd, 2))
 	}
-	// These merge into one instruction.
-	return l.binary(vpor, 4, l.binary(vpand, 4, even, l.constant(4, 0xffff)), l.binary(vpand, 4, odd, l.constant(4, 0xffff0000)))
+	swapWords := l.constant(2, 0x0302, 0x0100, 0x0706, 0x0504, 0x0b0a, 0x0908, 0x0f0e, 0x0d0c)
+	swapInto := func(kept, from value, bytes uint64) value {
+		return l.code.Add(inst{
+			Op:    machineOp{form: formBinary, opcode: vpshufb, width: 64, masked: true},
+			Class: regalloc.Vector, Tied: third, Memory: second,
+			Src: sources{from, swapWords, kept, l.code.Constant(regalloc.Mask, l.pool.Elements(1, bytes))},
+		})
+	}
+	return swapInto(odd, even, 0x33), swapInto(even, odd, 0xcc)
 }
 
-// quiet returns an F32 whose high word is a NaN if the whole is.
-func (l *lowering) quiet(id ir.ID) value {
-	if l.isQuiet(id, 6) {
-		return l.value(id)
+// roundWords adds 1 to the high words whose low words are over a half, or a half beside an odd one.
+func (l *lowering) roundWords(high, low value) value {
+	one := l.constant(2, 1)
+	if l.isa == AVX2 {
+		up := l.shift(vpsrlw, 4, l.binary(vpsubusw, 4, low, l.binary(vpandn, 4, high, one)), 15)
+		return l.binary(vpaddsw, 4, high, up)
 	}
-	return l.binary(vadd[0], 4, l.value(id), l.constant(4, dtype.F32.SignBit())) // adding -0 changes no number
-}
-
-// isQuiet reports whether the low word of a node cannot be all that makes it a NaN. It gives up at some depth.
-func (l *lowering) isQuiet(id ir.ID, depth int) bool {
-	n := &l.Nodes[id]
-	both := func(x, y ir.ID) bool { return l.isQuiet(x, depth-1) && l.isQuiet(y, depth-1) }
-	switch {
-	case depth == 0:
-		return false
-	case n.Op == ir.OpConst:
-		return n.Imm&0x7fff0000 != dtype.F32.InfBits() || n.Imm&0xffff == 0
-	case n.Op == ir.OpSelect:
-		return both(n.Args[1], n.Args[2])
-	case n.Op == ir.OpBitcast:
-		return l.isQuiet(n.Args[0], depth-1)
-	case n.Op == ir.OpXor || n.Op == ir.OpOr:
-		return l.isSign(n.Args[0]) && l.isQuiet(n.Args[1], depth-1) || l.isSign(n.Args[1]) && l.isQuiet(n.Args[0], depth-1)
-	case n.Op == ir.OpAnd:
-		return l.isConstant(n.Args[1], dtype.F32.SignBit()-1) && l.isQuiet(n.Args[0], depth-1)
-	case n.Type != dtype.F32 || n.Op == ir.OpParam || n.Op == ir.OpLookup:
-		return false
-	case n.Op == ir.OpMin || n.Op == ir.OpMax:
-		return l.isQuiet(n.Args[1], depth-1)
-	case n.Op == ir.OpNeg || n.Op == ir.OpAbs:
-		return l.isQuiet(n.Args[0], depth-1)
-	}
-	return true // arithmetic makes only quiet NaNs
-}
-
-// isSign reports whether an I32 can have no bit set but the top one.
-func (l *lowering) isSign(id ir.ID) bool {
-	n := &l.Nodes[id]
-	return n.Op == ir.OpAnd && l.isConstant(n.Args[1], dtype.F32.SignBit()) || n.Op == ir.OpShl && l.isConstant(n.Args[1], 31)
+	sticky := l.binary(vpor, 4, low, l.binary(vpand, 4, high, one))
+	up := l.compare(sized{vpcmpuw}, intPredicates[ir.OpLtU][1], 4, sticky, l.constant(2, 0x8000))
+	return l.code.Add(inst{
+		Op:    machineOp{form: formBinary, opcode: vpaddsw, width: 64, masked: true},
+		Class: regalloc.Vector, Src: sources{high, one, high, up}, Tied: third, Memory: second,
+	})
 }
 
 // roundToBF16 leaves the result in the high words. It works on the bits, since VCVTNEPS2BF16 flushes subnormals.

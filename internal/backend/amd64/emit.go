@@ -91,7 +91,7 @@ func (e *emitter) rm(l regalloc.Location) operand {
 
 func (e *emitter) Copy(class regalloc.Class, dst regalloc.Reg, from regalloc.Location) {
 	if class == regalloc.Mask {
-		e.vector(loadMask, 0, uint8(dst), 0, e.rm(from), 0)
+		e.vector(loadWholeMask, 0, uint8(dst), 0, e.rm(from), 0)
 	} else {
 		e.vector(loadVector, e.pool.Width, uint8(dst), 0, e.rm(from), 0)
 	}

@@ -56,7 +56,7 @@ func TestOpcodes(t *testing.T) {
 		"vpand": "vpandd", "vpandn": "vpandnd", "vpor": "vpord", "vpxor": "vpxord", "vroundps": "vrndscaleps", "vroundpd": "vrndscalepd",
 		"vinsertf128": "vinsertf32x4",
 	}
-	narrow := []*opcode{loadQword, storeQword, storeDword, knot, kortestw, kortestb, loadMask, storeMask}
+	narrow := []*opcode{loadQword, storeQword, storeDword, knot, kortestw, kortestb, loadMask, loadWholeMask, storeMask}
 	for _, op := range opcodes {
 		for _, evex := range []bool{false, true} {
 			if evex && op.flags&vexOnly != 0 || !evex && op.flags&evexOnly != 0 {

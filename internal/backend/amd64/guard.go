@@ -73,6 +73,9 @@ func (g guard) term(id ir.ID) value {
 		greater = ir.OpMaxU
 	}
 	leaves := g.gathered(root, func(n *ir.Node) bool { return n.Op == greater })
+	if test, ok := g.greatestBF16(leaves, limit, unsigned); ok && t == dtype.I32 {
+		return test
+	}
 	var words []term
 	switch {
 	case t == dtype.I32 && g.width(4) == g.pool.Width:
@@ -88,6 +91,54 @@ func (g guard) term(id ir.ID) value {
 		return g.value(id)
 	}
 	return g.exceeds(words, limit, unsigned)
+}
+
+// greatestBF16 tests both copies of a pair at once, where the leaves are the magnitudes of
+// paired inputs, or their bits and an offset.
+func (g guard) greatestBF16(leaves []ir.ID, limit uint64, unsigned bool) (test value, ok bool) {
+	if !g.paired {
+		return 0, false
+	}
+	var most, previous value
+	for _, leaf := range leaves {
+		op, operand, from := g.outermost(leaf)
+		if n := &g.Nodes[from]; n.Op != ir.OpConvert || g.Nodes[n.Args[0]].Op != ir.OpParam || g.Params[g.Nodes[n.Args[0]].Imm].Uniform {
+			return 0, false
+		}
+		if op == nil || operand&0xffff != 0 && op == vpaddw || !unsigned && (op == vpaddw || (operand|limit)>>31 != 0) {
+			return 0, false
+		}
+		// The two copies of a pair come to the same instruction.
+		words := g.whole(op, g.loadPair(&g.Nodes[g.Nodes[from].Args[0]]), g.constant(2, operand>>16))
+		if most == 0 {
+			most = words
+		} else if words != previous {
+			most = g.whole(vpmaxuw, most, words)
+		}
+		previous = words
+	}
+	excess := g.whole(vpsubusw, most, g.constant(2, limit>>16))
+	return g.exceeds([]term{{value: excess, isNatural: !unsigned}}, 0, true), true
+}
+
+// outermost describes a node as a mask or an offset on another, whatever their types.
+func (g guard) outermost(id ir.ID) (op *opcode, operand uint64, from ir.ID) {
+	bare := func(id ir.ID) ir.ID {
+		if g.Nodes[id].Op == ir.OpBitcast {
+			return g.Nodes[id].Args[0]
+		}
+		return id
+	}
+	switch n := &g.Nodes[bare(id)]; {
+	case n.Op == ir.OpAbs && n.Type == dtype.F32:
+		return vpand, 1<<31 - 1, n.Args[0]
+	case n.Type != dtype.I32 || g.Nodes[n.Args[1]].Op != ir.OpConst:
+	case n.Op == ir.OpAnd:
+		return vpand, g.Nodes[n.Args[1]].Imm, bare(n.Args[0])
+	case n.Op == ir.OpAdd:
+		return vpaddw, g.Nodes[n.Args[1]].Imm, bare(n.Args[0])
+	}
+	return nil, 0, id
 }
 
 // term is a vector of 32-bit integers, with a constant still to be added.

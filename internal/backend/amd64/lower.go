@@ -31,11 +31,12 @@ type lowering struct {
 	values   []value
 	maskSize []int // on AVX2, the lane size of each Bool node
 	partners simd.Partners
-	paired   bool // see canPair
+	paired   bool      // see canPair
+	kinds    []lowWord // of each node, once a pair is rounded
 }
 
 func (t *target) lowering(p *ir.Program, lanes int) *lowering {
-	return &lowering{p, t, lanes, regalloc.NewCode[machineOp](len(p.Nodes)), make([]value, len(p.Nodes)), make([]int, len(p.Nodes)), simd.PairLookups(p, t.permutable()), false}
+	return &lowering{p, t, lanes, regalloc.NewCode[machineOp](len(p.Nodes)), make([]value, len(p.Nodes)), make([]int, len(p.Nodes)), simd.PairLookups(p, t.permutable()), false, nil}
 }
 
 // value returns a node's value. Inputs are loaded where they are first needed.

@@ -28,7 +28,7 @@ const (
 	// partial marks a memory operand smaller than the vector, whose EVEX displacement
 	// would scale by another factor. Such operands get a 32-bit displacement.
 	partial
-	// otherLanes marks an operation whose mask would have a bit for lanes of 16 bits.
+	// otherLanes marks an operation whose mask would have a bit for lanes of another size than 32 or 64 bits.
 	otherLanes
 
 	w1 = vexW | evexW
@@ -109,6 +109,11 @@ var (
 	vpaddsw  = def("vpaddsw", p66, m0F, 0xed, commutes|otherLanes)
 	vpsubusw = def("vpsubusw", p66, m0F, 0xd9, otherLanes)
 	vpmaxuw  = def("vpmaxuw", p66, m0F38, 0x3e, commutes|otherLanes)
+	vpaddw   = def("vpaddw", p66, m0F, 0xfd, commutes|otherLanes)
+	vpshufb  = def("vpshufb", p66, m0F38, 0x00, otherLanes)
+	vpcmpuw  = def("vpcmpuw", p66, m0F3A, 0x3e, evexOnly|evexW|otherLanes)
+	vpsrldq  = shift("vpsrldq", 0x73, 3, otherLanes)
+	vpslldq  = shift("vpslldq", 0x73, 7, otherLanes)
 	vpsrlw   = shift("vpsrlw", 0x71, 2, otherLanes)
 	vpblendw = def("vpblendw", p66, m0F3A, 0x0e, vexOnly)
 
@@ -173,14 +178,16 @@ var (
 		8: def("vpbroadcastq", p66, m0F38, 0x59, partial|evexW),
 	}
 
-	kand      = def("kandw", pNone, m0F, 0x41, vexOnly)
-	kor       = def("korw", pNone, m0F, 0x45, vexOnly)
-	kxor      = def("kxorw", pNone, m0F, 0x47, vexOnly)
-	knot      = def("knotw", pNone, m0F, 0x44, vexOnly)
-	kortestw  = def("kortestw", pNone, m0F, 0x98, vexOnly)
-	kortestb  = def("kortestb", p66, m0F, 0x98, vexOnly)
-	loadMask  = def("kmovw", pNone, m0F, 0x90, vexOnly)
-	storeMask = def("kmovw", pNone, m0F, 0x91, vexOnly)
+	kand     = def("kandw", pNone, m0F, 0x41, vexOnly)
+	kor      = def("korw", pNone, m0F, 0x45, vexOnly)
+	kxor     = def("kxorw", pNone, m0F, 0x47, vexOnly)
+	knot     = def("knotw", pNone, m0F, 0x44, vexOnly)
+	kortestw = def("kortestw", pNone, m0F, 0x98, vexOnly)
+	kortestb = def("kortestb", p66, m0F, 0x98, vexOnly)
+	loadMask = def("kmovw", pNone, m0F, 0x90, vexOnly)
+	// These move all 64 bits, since some masks are of bytes.
+	loadWholeMask = def("kmovq", pNone, m0F, 0x90, vexOnly|vexW)
+	storeMask     = def("kmovq", pNone, m0F, 0x91, vexOnly|vexW)
 )
 
 // commutative defines a commutative integer operation whose 64-bit form needs AVX-512.

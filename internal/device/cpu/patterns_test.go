@@ -113,13 +113,48 @@ func TestGuards(t *testing.T) {
 	})
 }
 
+func TestGuardsOnBF16(t *testing.T) {
+	eachISA(t, func(t *testing.T, d *Device) {
+		for i := range 5 {
+			b := ir.NewBuilder()
+			x := ir.Convert(b.Param(dtype.BF16), dtype.F32)
+			bits := ir.Bits(x)
+			cond := []ir.Value{
+				ir.Gt(ir.Bits(ir.Abs(x)), 0x42ad496b), ir.Gt(ir.And(bits, 0x7fffffff), 0x42ad0000), ir.GtU(ir.Sub(bits, 0x800000), 0x7effffff),
+				ir.GtU(ir.Sub(bits, 0x800001), 0x7effffff), ir.GtU(ir.And(bits, 0x7fffffff), 0x42acffff),
+			}[i]
+			p := b.Finish(ir.Convert(ir.Rare(cond, 3, ir.Neg(x)), dtype.BF16))
+			k, args := compile(t, d, p), []dtype.Slice{dtype.Make(dtype.BF16, 256)}
+			// One input at a time is near a limit, among ordinary ones.
+			for place, input := range []uint64{0x42ac, 0x42ad, 0x42ae, 0xc2ad, 0xc2ae, 0x7f, 0x80, 0x81, 0x7f7f, 0x7f80, 0x7f81, 0x8000, 0xffff} {
+				for at := 64 + place; at < 128; at += 7 {
+					for j := range args[0].Len {
+						args[0].SetBits(j, 0x3f80)
+					}
+					args[0].SetBits(at, input)
+					got := irtest.Outputs(p, 256, dtype.Make)
+					if err := k.Run(got, args); err != nil {
+						t.Fatal(err)
+					}
+					if g, w := got[0].Bits(at), irtest.Reference(p, 256, args)[0].Bits(at); !dtype.BF16.Same(g, w) {
+						t.Fatalf("condition %d: %#x at %d gives %#x, want %#x", i, input, at, g, w)
+					}
+				}
+			}
+		}
+	})
+}
+
 // TestRoundingToBF16 puts each telling low word under every high word, NaNs included.
 func TestRoundingToBF16(t *testing.T) {
 	b := ir.NewBuilder()
 	bits := ir.Bits(ir.Convert(b.Param(dtype.BF16), dtype.F32))
 	var results []ir.Value
 	for _, low := range []int{0, 1, 0x7fff, 0x8000, 0x8001, 0xffff} {
-		results = append(results, ir.Convert(ir.FromBits(ir.Or(bits, low)), dtype.BF16))
+		y := ir.FromBits(ir.Or(bits, low))
+		for _, y := range []ir.Value{y, ir.Neg(y), ir.Max(1, y), ir.Mul(y, 0.5)} {
+			results = append(results, ir.Convert(y, dtype.BF16))
+		}
 	}
 	p, args := b.Finish(results...), []dtype.Slice{dtype.Make(dtype.BF16, 1<<16)}
 	for i := range 1 << 16 {
