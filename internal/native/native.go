@@ -34,8 +34,8 @@ type Kernel struct {
 	entry    unsafe.Pointer
 	step     int
 	scratch  int
-	direct   bool // the code does tails, and the stack holds its scratch memory
 	tails    bool
+	direct   bool // the code does tails, and the stack holds its scratch memory
 	operands []Operand
 	results  int
 	// workspaces is set if a call needs more memory than the stack gives it.

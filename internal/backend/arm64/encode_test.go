@@ -113,12 +113,14 @@ func TestKernelsSpareReservedRegisters(t *testing.T) {
 		programs[fmt.Sprint("seed ", seed)] = irtest.Random(seed, 120)
 	}
 	for name, p := range programs {
-		code := Compile(p, simd.Careful).Bytes
-		for line := ""; line != "ret"; code = code[4:] {
-			line = disassemble(t, code[:4])
-			for _, word := range strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" ,[]", r) }) {
-				if slices.Contains([]string{"x18", "w18", "x28", "w28", "x29", "w29", "x30", "w30", "sp"}, word) {
-					t.Fatalf("%s: %s", name, line)
+		for _, loop := range []simd.Loop{simd.Hot, simd.Single, simd.Careful} {
+			code := Compile(p, loop).Bytes
+			for line := ""; line != "ret"; code = code[4:] {
+				line = disassemble(t, code[:4])
+				for _, word := range strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" ,[]", r) }) {
+					if slices.Contains([]string{"x18", "w18", "x28", "w28", "x29", "w29", "x30", "w30", "sp"}, word) {
+						t.Fatalf("%s: %s", name, line)
+					}
 				}
 			}
 		}

@@ -16,7 +16,7 @@ const (
 // Rows are packed if they have fewer columns than these.
 const (
 	short       = 64  // which repay a call
-	shortRagged = 512 // and a staged tail too
+	shortRagged = 512 // and a tail too
 )
 
 // layout is a launch, cut into blocks. Workers share it, and only read it.

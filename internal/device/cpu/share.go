@@ -17,18 +17,90 @@ func workersFor(pieces int) int {
 	return min(runtime.GOMAXPROCS(0), pieces/piecesPerWorker)
 }
 
+// job is work in pieces.
+type job struct {
+	pieces      int64
+	run         func(piece int)
+	taken, done atomic.Int64
+	unfinished  sync.Mutex // held until the last piece is done
+}
+
+func (j *job) work() {
+	var count int64
+	for piece := j.taken.Add(1) - 1; piece < j.pieces; piece = j.taken.Add(1) - 1 {
+		j.run(int(piece))
+		count++
+	}
+	if count > 0 && j.done.Add(count) == j.pieces {
+		j.unfinished.Unlock()
+	}
+}
+
 // share lets workers, the caller among them, take pieces until none is left.
+// It does not wait for a helper that wakes too late to take one.
 func share(pieces, workers int, run func(piece int)) {
-	var taken atomic.Int64
-	work := func() {
-		for piece := taken.Add(1) - 1; piece < int64(pieces); piece = taken.Add(1) - 1 {
-			run(int(piece))
+	j := &job{pieces: int64(pieces), run: run}
+	j.unfinished.Lock()
+	for range workers - 1 {
+		if claimIdle() {
+			offers <- j
+		} else {
+			go help(j)
 		}
 	}
-	var helpers sync.WaitGroup
-	for range workers - 1 {
-		helpers.Go(work)
+	j.work()
+	if !poll(j.unfinished.TryLock) {
+		j.unfinished.Lock()
 	}
-	work()
-	helpers.Wait()
+}
+
+// The runtime wakes threads one after another, which for 16 takes as long as millions of
+// elements. So a helper stays awake for a moment, in case another call follows.
+var (
+	idle   atomic.Int64 // helpers that are waiting, less those for which there is an offer
+	offers = make(chan *job, 256)
+)
+
+func claimIdle() bool {
+	for n := idle.Load(); n > 0; n = idle.Load() {
+		if idle.CompareAndSwap(n, n-1) {
+			return true
+		}
+	}
+	return false
+}
+
+func help(j *job) {
+	offered := func() bool {
+		select {
+		case j = <-offers:
+			return true
+		default:
+			return false
+		}
+	}
+	for {
+		j.work()
+		idle.Add(1)
+		if !poll(offered) {
+			if claimIdle() {
+				return
+			}
+			j = <-offers
+		}
+	}
+}
+
+// poll waits for a condition for about a tenth of a millisecond, and lets other goroutines run meanwhile.
+func poll(ready func() bool) bool {
+	const rounds, tries = 64, 512
+	for range rounds {
+		for range tries {
+			if ready() {
+				return true
+			}
+		}
+		runtime.Gosched()
+	}
+	return false
 }
