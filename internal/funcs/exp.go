@@ -155,8 +155,11 @@ func (b *base) fast(x ir.Value) scaled {
 // inHalf needs only the first part of a step. F16's whole range is normal in F32, so it has no rare path.
 func (b *base) inHalf(t dtype.Type, _ Tier, x ir.Value) ir.Value {
 	if t == dtype.BF16 {
-		s := b.steps(x, 0)
-		return b.finish(x, scaled{b.half.at(b.head(x, s)), s})
+		// A product, unlike a sum of encodings, needs no care for NaNs when it is rounded.
+		s, power := biasedOctaves(x, b.log2, 0)
+		mantissa := b.half.at(b.head(x, s))
+		s.index = ir.Sub(s.index, x.Type().MaxExp())
+		return ir.Rare(b.nearLimits(x), b.anyRange(x, scaled{mantissa, s}), ir.Mul(mantissa, power))
 	}
 	x = clamped(x, -32/b.log2, 32/b.log2)
 	s, power := biasedOctaves(x, b.log2, 0)
