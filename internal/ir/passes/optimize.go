@@ -33,8 +33,15 @@ func simplify(b *ir.Builder, n *ir.Node, args []ir.Value) ir.Value {
 		if n.Type.IsInt() {
 			return simplifyOffset(b, n, args[0], args[1])
 		}
+	case ir.OpShl, ir.OpShr, ir.OpSar:
+		if count, ok := args[1].ConstBits(); ok && count == 0 {
+			return args[0]
+		}
 	case ir.OpFMA:
 		// Some cores add on ports that cannot multiply.
+		if args[1] == args[1].Const(1) {
+			return ir.Add(args[0], args[2])
+		}
 		if args[1] == args[1].Const(-1) {
 			return ir.Sub(args[2], args[0])
 		}
