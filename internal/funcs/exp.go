@@ -197,7 +197,7 @@ func exp10Default(x ir.Value) scaled {
 	return scaled{ir.FMA(ir.FMA(q.at(r), r, 1+ln[1]/ln[0]), r, 1), s}
 }
 
-// expOfProduct returns e^(y·l) within 0.62 ULP, and y·l rounded, for a normalised l.
+// expOfProduct returns e^(y·l) within 0.62 ULP, and y·l.hi, for an l normalised or nearly so.
 // Eighths of an octave keep the remainder so small that its roundings hardly count.
 func expOfProduct(y ir.Value, l pair) (power scaled, exponent ir.Value) {
 	exponent = ir.Mul(y, l.hi)

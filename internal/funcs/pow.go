@@ -65,37 +65,38 @@ func (a powArgs) signed(power ir.Value) ir.Value {
 }
 
 func powAlgorithms[A ir.Value | xy](asPower func(A) powArgs) algorithms[A] {
-	fast := func(a A) ir.Value { return power(asPower(a), powFastKernel, Fast) }
-	standard := func(a A) ir.Value { return power(asPower(a), powDefaultKernel, Default) }
+	by := func(kernel powKernel, tier Tier) func(A) ir.Value {
+		return func(a A) ir.Value { return power(asPower(a), kernel, tier) }
+	}
 	return algorithms[A]{
-		fast32: fast, default32: standard,
+		fast32: by(powFast32Kernel, Fast), default32: by(powDefault32Kernel, Default),
 		wide32: func(a A) (y, unusual ir.Value) { return powWide32(asPower(a)) }, wideError: 0x1p-38,
-		fast64: fast, default64: standard,
+		fast64: by(pow64Kernel, Fast), default64: by(pow64Kernel, Default),
 		pair64: func(a A) pair { return powPair64(asPower(a)) },
 		settle: func(a A, near pair) pair { return powSettle(asPower(a), near) },
 	}
 }
 
-// powKernel returns |x|^y, and y·ln|x| roughly, from the cell of |x|.
-//
-// In F64 the logarithm's second part is under 2^-17 of its first, which stretches the
-// exponential's remainder by so little that the pair need not be normalised.
+// powKernel returns |x|^y, and y·ln|x| to within 1/100, from the cell of |x|.
 type powKernel func(c cell, a powArgs) (power scaled, exponent ir.Value)
 
-func powDefaultKernel(c cell, a powArgs) (scaled, ir.Value) {
-	if a.y.Type() == dtype.F64 {
-		return expOfProduct(a.y, a.stretched(c.logBy(logCell64)))
-	}
+func powDefault32Kernel(c cell, a powArgs) (scaled, ir.Value) {
 	return expOfProduct(a.y, a.stretched(c.logBy(logCell32).normalised()))
 }
 
-func powFastKernel(c cell, a powArgs) (scaled, ir.Value) {
-	y := a.y
-	l := a.stretched(c.logBy(byType(y, logCellFast32, logCell64)))
-	exponent := ir.Mul(y, byType(y, l.rounded(), l.hi))
-	s, octave := baseE.steps(exponent, 0), ln2Short.in(y)
+// pow64Kernel serves Fast too: its short polynomial makes up for its tables. It does not normalise the
+// logarithm, whose second part is under 2^-16 of its first. That stretches the exponential's
+// remainder by up to a quarter, just above the cell of 1.
+func pow64Kernel(c cell, a powArgs) (scaled, ir.Value) {
+	return expOfProduct(a.y, a.stretched(c.logBy(logCell64)))
+}
+
+func powFast32Kernel(c cell, a powArgs) (scaled, ir.Value) {
+	y, l := a.y, a.stretched(c.logBy(logCellFast32))
+	exponent := ir.Mul(y, l.rounded())
+	s, octave := baseE.steps(exponent, 0), ln2Short.f32
 	r := ir.FMA(y, l.lo, s.less(ir.FMA(y, l.hi, ir.Mul(s.count, -octave[0])), octave[1]))
-	return scaled{onePlus(r, byType(y, powFastExp32, powFastExp64)), s}, exponent
+	return scaled{onePlus(r, powFastExp32), s}, exponent
 }
 
 // usualCell is cellOf for an x that it does not report as unusual.
@@ -124,7 +125,7 @@ func power(a powArgs, kernel powKernel, tier Tier) ir.Value {
 // correct rounding does. The threshold has an odd part that is no power, so there is no tie;
 // counting the pairs, the nearest should miss it by some 2^-55 in F32 and 2^-116 in F64.
 func settleOverflow(a powArgs, exponent, size ir.Value) ir.Value {
-	near := ir.Lt(ir.Abs(ir.Sub(exponent, lnOverflow.in(size)[0])), byType(size, 0x1p-12, 0x1p-6))
+	near := ir.Lt(ir.Abs(ir.Sub(exponent, lnOverflow.in(size)[0])), byType(size, 0x1p-12, 0x1p-5))
 	log, negated := logParts(ir.Abs(a.x)), a.exponentParts()
 	for i, part := range negated {
 		negated[i] = ir.Neg(part)
