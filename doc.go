@@ -11,8 +11,9 @@
 // slice that an argument is. Any other length, and any other overlap with a result, is a
 // programming error: the call panics before it writes anything.
 //
-// Long slices are shared among all cores, unless the option [Serial] is given. Once its
-// kernel is compiled, a call that stays on its goroutine allocates nothing. Its slices
+// Long slices are shared among all cores, unless the option [Serial] is given. The parts
+// of a kernel for short slices, long ones and special values are each compiled when first
+// needed. Beyond that, a call that stays on its goroutine allocates nothing. Its slices
 // do escape to the heap, so make a broadcast one outside a hot loop. Everything here is
 // safe for concurrent use.
 //
