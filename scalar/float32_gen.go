@@ -103,13 +103,13 @@ func asinF32Go(v0 float32) (r0 float32) {
 	v3 := float32(math.Sqrt(float64(v2)))
 	v4 := min32(v1, v3)
 	v5 := min32(float32(v0*v0), v2)
-	v6 := -v3
-	v7 := 0x1.921fb6p-01 + v6
-	v8 := fused32(fused32(v6, v3, v2), from32(0x7e800000-bits32(v3)), 0x1.777a5cp-26-((0x1.921fb6p-01-v7)+v6))
+	v6 := fused32(v3, -2, 0x1.921fb6p+00)
+	v7 := fused32(v6, -0x1p-01, 0x1.921fb6p-01)
+	v8 := fused32(fused32(-v7, v7, v2), from32(0x7e800000-bits32(v3)), 0x1.777a5cp-26)
 	v9 := float32(v4 * v5)
 	v10 := fused32(fused32(fused32(0x1.5959aap-05, v5, 0x1.8c415ap-06), v5, 0x1.747b72p-05), v5, 0x1.330206p-04)
 	v11 := fused32(v10, v5, 0x1.5555c8p-03)
-	v12 := pick(v1 <= 0x1p-01, fused32(v9, v11, v4), float32((v7-fused32(v9, v11, v8))*2))
+	v12 := pick(v1 <= 0x1p-01, fused32(v9, v11, v4), fused32(fused32(v9, v11, v8), -2, v6))
 	return from32(bits32(v12) ^ (bits32(v0) & 0x80000000))
 }
 
@@ -232,24 +232,22 @@ func atan2F32Go(v0, v1 float32) (r0 float32) {
 	v5 := min32(v2, v3)
 	v6 := max32(v3, v2)
 	v7 := pick(v3 < v2, v4, 1-v4)
-	v8 := minInt32(((bits32(v6)-bits32(v5))+0x400000)>>23, 3)
+	v8 := bits32(min32(from32((bits32(v6)-bits32(v5))+0x2400000), 0x1p-120)) >> 23
 	v9 := from32(table6[v8&3])
 	v10 := fused32(v7, -0x1.921fb4p+00, from32(table7[v8&3]))
 	v11 := fused32(-v9, v6, v5)
 	v12 := fused32(v9, v5, v6)
 	v13 := float32(1 / v12)
 	v14 := float32(v11 * v13)
-	v15 := -v14
-	v16 := float32(fused32(v15, fused32(v9, v5, v6-v12), fused32(v15, v12, v11)+0) * v13)
-	v17 := float32(v14 * v14)
-	v18 := fused32(fused32(-0x1.13ddp-03, v17, 0x1.993818p-03), v17, -0x1.555504p-02)
-	v19 := v10 + v14
-	v20 := fused32(v7, -0x1.4442d2p-24, from32(table8[v8&3])) + fused32(float32(v14*v17), v18, v16)
-	v21 := v19 + (((v10 - v19) + v14) + v20)
+	v15 := float32(v14 * v14)
+	v16 := fused32(fused32(-0x1.13ddp-03, v15, 0x1.993818p-03), v15, -0x1.555504p-02)
+	v17 := v10 + v14
+	v18 := fused32(v7, -0x1.4442d2p-24, from32(table8[v8&3])) + fused32(float32(v14*v15), v16, float32(fused32(-v14, v12, v11)*v13))
+	v19 := v17 + (((v10 - v17) + v14) + v18)
 	if !((0x1p-40 <= v5) && (v6 <= 0x1p+40)) {
-		v21 = rare3(v6, v5, v7)
+		v19 = rare3(v6, v5, v7)
 	}
-	return from32(bits32(abs32(v21)) ^ (bits32(v0) & 0x80000000))
+	return from32(bits32(abs32(v19)) ^ (bits32(v0) & 0x80000000))
 }
 
 //go:noinline
@@ -264,43 +262,41 @@ func rare3(v0, v1, v2 float32) (r0 float32) {
 	v10 := pick(v4 == 0, 0, float32(from32((v6&0x7fffff)|0x3f800000)*from32((v9+127)<<23)))
 	v11 := (v7 & 0x7fffff) | 0x3f800000
 	v12 := from32(v11)
-	v13 := minInt32(((v11-bits32(v10))+0x400000)>>23, 3)
+	v13 := bits32(min32(from32((v11-bits32(v10))+0x2400000), 0x1p-120)) >> 23
 	v14 := from32(table6[v13&3])
 	v15 := fused32(v2, -0x1.921fb4p+00, from32(table7[v13&3]))
 	v16 := fused32(-v14, v12, v10)
 	v17 := fused32(v14, v10, v12)
 	v18 := float32(1 / v17)
 	v19 := float32(v16 * v18)
-	v20 := -v19
-	v21 := float32(fused32(v20, fused32(v14, v10, v12-v17), fused32(v20, v17, v16)+0) * v18)
-	v22 := float32(v19 * v19)
-	v23 := fused32(fused32(-0x1.13ddp-03, v22, 0x1.993818p-03), v22, -0x1.555504p-02)
-	v24 := v15 + v19
-	v25 := fused32(v2, -0x1.4442d2p-24, from32(table8[v13&3])) + fused32(float32(v19*v22), v23, v21)
-	v26 := ((v15 - v24) + v19) + v25
-	v27 := v24 + v26
-	v28 := v8 - v9
-	v29 := sar32(v28, 1)
-	v30 := float32(float32(v27*from32((v29+127)<<23)) * from32(((v28-v29)+127)<<23))
-	v31 := bits32(v27)
-	v32 := v31 & 0x80000000
-	v33 := v28 + 126
-	v34 := sar32(v33, 1)
-	v35 := from32((v34 + 127) << 23)
-	v36 := from32(((v33 - v34) + 127) << 23)
-	v37 := float32(float32(from32(v31^v32)*v35) * v36)
-	v38 := 1 + v37
-	v39 := v38 - 1
-	v40 := (1 - (v38 - v39)) + (v37 - v39)
-	v41 := float32(float32(from32(bits32((v24-v27)+v26)^v32)*v35) * v36)
-	v42 := v40 + v41
-	v43 := v42 - v40
-	v44 := (v40 - (v42 - v43)) + (v41 - v43)
-	v45 := bits32(v42)
-	v46 := pick((0 < abs32(v44)) && ((v42 != 0) && (abs32(v42) < from32(0x7f800000))), from32(pick((v42 < 0) != (0 < v44), v45, v45+0xffffffff)|1), v42)
-	v47 := pick(abs32(v30) <= 0x1p-126, from32(bits32(float32(((v38+v46)-1)*0x1p-126))^v32), v30)
-	v48 := pick(v4 <= v5, pick((v2 == 0) && (0 < v10), v47, v27), from32(0x7fc00000))
-	return v48
+	v20 := float32(v19 * v19)
+	v21 := fused32(fused32(-0x1.13ddp-03, v20, 0x1.993818p-03), v20, -0x1.555504p-02)
+	v22 := v15 + v19
+	v23 := fused32(v2, -0x1.4442d2p-24, from32(table8[v13&3])) + fused32(float32(v19*v20), v21, float32(fused32(-v19, v17, v16)*v18))
+	v24 := ((v15 - v22) + v19) + v23
+	v25 := v22 + v24
+	v26 := v8 - v9
+	v27 := sar32(v26, 1)
+	v28 := float32(float32(v25*from32((v27+127)<<23)) * from32(((v26-v27)+127)<<23))
+	v29 := bits32(v25)
+	v30 := v29 & 0x80000000
+	v31 := v26 + 126
+	v32 := sar32(v31, 1)
+	v33 := from32((v32 + 127) << 23)
+	v34 := from32(((v31 - v32) + 127) << 23)
+	v35 := float32(float32(from32(v29^v30)*v33) * v34)
+	v36 := 1 + v35
+	v37 := v36 - 1
+	v38 := (1 - (v36 - v37)) + (v35 - v37)
+	v39 := float32(float32(from32(bits32((v22-v25)+v24)^v30)*v33) * v34)
+	v40 := v38 + v39
+	v41 := v40 - v38
+	v42 := (v38 - (v40 - v41)) + (v39 - v41)
+	v43 := bits32(v40)
+	v44 := pick((0 < abs32(v42)) && ((v40 != 0) && (abs32(v40) < from32(0x7f800000))), from32(pick((v40 < 0) != (0 < v42), v43, v43+0xffffffff)|1), v40)
+	v45 := pick(abs32(v28) <= 0x1p-126, from32(bits32(float32(((v36+v44)-1)*0x1p-126))^v30), v28)
+	v46 := pick(v4 <= v5, pick((v2 == 0) && (0 < v10), v45, v25), from32(0x7fc00000))
+	return v46
 }
 
 func atan2piF32Go(v0, v1 float32) (r0 float32) {
@@ -310,7 +306,7 @@ func atan2piF32Go(v0, v1 float32) (r0 float32) {
 	v5 := min32(v2, v3)
 	v6 := max32(v3, v2)
 	v7 := pick(v3 < v2, v4, 1-v4)
-	v8 := minInt32(((bits32(v6)-bits32(v5))+0x400000)>>23, 3)
+	v8 := bits32(min32(from32((bits32(v6)-bits32(v5))+0x2400000), 0x1p-120)) >> 23
 	v9 := from32(table6[v8&3])
 	v10 := fused32(v7, -0x1.921fb4p+00, from32(table7[v8&3]))
 	v11 := fused32(-v9, v6, v5)
@@ -346,7 +342,7 @@ func rare4(v0, v1, v2 float32) (r0 float32) {
 	v10 := pick(v4 == 0, 0, float32(from32((v6&0x7fffff)|0x3f800000)*from32((v9+127)<<23)))
 	v11 := (v7 & 0x7fffff) | 0x3f800000
 	v12 := from32(v11)
-	v13 := minInt32(((v11-bits32(v10))+0x400000)>>23, 3)
+	v13 := bits32(min32(from32((v11-bits32(v10))+0x2400000), 0x1p-120)) >> 23
 	v14 := from32(table6[v13&3])
 	v15 := fused32(v2, -0x1.921fb4p+00, from32(table7[v13&3]))
 	v16 := fused32(-v14, v12, v10)
@@ -436,7 +432,7 @@ func atanpiF32Go(v0 float32) (r0 float32) {
 	v2 := min32(v1, 1)
 	v3 := max32(1, v1)
 	v4 := pick[float32](1 < v1, 1, 0)
-	v5 := minInt32(((bits32(v3)-bits32(v2))+0x400000)>>23, 3)
+	v5 := bits32(min32(from32((bits32(v3)-bits32(v2))+0x2400000), 0x1p-120)) >> 23
 	v6 := from32(table6[v5&3])
 	v7 := fused32(v4, -0x1.921fb4p+00, from32(table7[v5&3]))
 	v8 := fused32(-v6, v3, v2)
@@ -507,21 +503,19 @@ func cosF32Go(v0 float32) (r0 float32) {
 	v1 := fused32(v0, 0x1.45f306p-01, 0x1.8p+23)
 	v2 := v1 - 0x1.8p+23
 	v3 := fused32(v2, -0x1.921fb4p+00, v0)
-	v4 := v3 - float32(v2*0x1.4442dp-24)
-	v5 := fused32(v2, 0x1.84698ap-48, fused32(v2, 0x1.4442dp-24, v4-v3))
-	v6 := bits32(v1)
-	v7 := float32(v4 * v4)
-	v8 := float32(v4 * v7)
-	v9 := fused32(v8, fused32(fused32(0x1.99e72p-16, v7, -0x1.6c0c26p-10), v7, 0x1.55554ap-05), v5)
-	v10 := fused32(float32(v4*-0x1p-01), v4, float32(v4*v9))
-	v11 := fused32(fused32(-0x1.992ab4p-13, v7, 0x1.1106e2p-07), v7, -0x1.555544p-03)
-	v12 := float32(from32(table9[v6&3]) * (v4 - fused32(-v8, v11, fused32(v5, v10, v5))))
-	v13 := bits32(abs32(v0))
-	v14 := fused32(from32(table10[v6&3]), v10+1, -v12)
-	if 0x46000000 < int32(v13) {
-		v14 = rare7(v13, v0)
+	v4 := fused32(v2, -0x1.444p-24, v3)
+	v5 := bits32(v1) + 1
+	v6 := float32(v4 * v4)
+	v7 := fused32(fused32(from32(table12[v5&1]), v6, from32(table11[v5&1])), v6, from32(table10[v5&1]))
+	v8 := fused32(-v4, fused32(v7, v6, from32(table9[v5&1])), fused32(v2, 0x1.68c234p-39, fused32(v2, 0x1.444p-24, v4-v3)))
+	v9 := from32(table13[v5&3])
+	v10 := from32(table14[v5&3])
+	v11 := bits32(abs32(v0))
+	v12 := fused32(fused32(v9, v4, -v10), v8, fused32(v10, v4, v9))
+	if 0x46000000 < int32(v11) {
+		v12 = rare8(v11, v0)
 	}
-	return v14
+	return v12
 }
 
 //go:noinline
@@ -530,13 +524,13 @@ func rare7(v0 uint32, v1 float32) (r0 float32) {
 	v3 := (v0 >> 23) + 0xffffff88
 	v4 := v3 >> 5
 	v5 := v3 & 31
-	v6 := table11[(v4+2)&7]
+	v6 := table15[(v4+2)&7]
 	v7 := 32 - v5
-	v8 := mulHi(v2, (v6<<v5)|(table11[(v4+3)&7]>>v7))
-	v9 := table11[(v4+1)&7]
+	v8 := mulHi(v2, (v6<<v5)|(table15[(v4+3)&7]>>v7))
+	v9 := table15[(v4+1)&7]
 	v10 := (v9 << v5) | (v6 >> v7)
 	v11 := (v2 * v10) + v8
-	v12 := (v2 * ((table11[v4&7] << v5) | (v9 >> v7))) + mulHi(v2, v10)
+	v12 := (v2 * ((table15[v4&7] << v5) | (v9 >> v7))) + mulHi(v2, v10)
 	v13 := pick(v11 < v8, v12+1, v12)
 	v14 := (v13 + 0x20000000) >> 30
 	v15 := v13 - (v14 << 30)
@@ -550,17 +544,24 @@ func rare7(v0 uint32, v1 float32) (r0 float32) {
 	v23 := fused32((v18-v20)+v19, 0x1.921fb4p+00, fused32(v21, 0x1.921fb4p+00, -v22))
 	v24 := fused32(v21, 0x1.4442dp-24, v23)
 	v25 := v22 + v24
-	v26 := pick(v1 < 0, -v14, v14)
-	v27 := bits32(v1) & 0x80000000
-	v28 := from32(bits32(v25) ^ v27)
-	v29 := float32(v28 * v28)
-	v30 := float32(v28 * v29)
-	v31 := fused32(fused32(0x1.99e72p-16, v29, -0x1.6c0c26p-10), v29, 0x1.55554ap-05)
-	v32 := -from32(bits32((v22-v25)+v24) ^ v27)
-	v33 := fused32(float32(v28*-0x1p-01), v28, float32(v28*fused32(v30, v31, v32)))
-	v34 := fused32(fused32(-0x1.992ab4p-13, v29, 0x1.1106e2p-07), v29, -0x1.555544p-03)
-	v35 := float32(from32(table9[v26&3]) * (v28 - fused32(-v30, v34, fused32(v32, v33, v32))))
-	return fused32(from32(table10[v26&3]), v33+1, -v35)
+	v26 := bits32(v1) & 0x80000000
+	v27 := from32(bits32(v25) ^ v26)
+	v28 := pick(v1 < 0, -v14, v14) + 1
+	v29 := float32(v27 * v27)
+	v30 := fused32(fused32(from32(table12[v28&1]), v29, from32(table11[v28&1])), v29, from32(table10[v28&1]))
+	v31 := fused32(-v27, fused32(v30, v29, from32(table9[v28&1])), -from32(bits32((v22-v25)+v24)^v26))
+	v32 := from32(table13[v28&3])
+	v33 := from32(table14[v28&3])
+	return fused32(fused32(v32, v27, -v33), v31, fused32(v33, v27, v32))
+}
+
+//go:noinline
+func rare8(v0 uint32, v1 float32) (r0 float32) {
+	v2 := float32(from32(0x7fc00000))
+	if 0xc6800000 < (v0 + 0x80800000) {
+		v2 = rare7(v0, v1)
+	}
+	return v2
 }
 
 func coshF32Go(v0 float32) (r0 float32) {
@@ -569,10 +570,10 @@ func coshF32Go(v0 float32) (r0 float32) {
 	v3 := v2 - 0x1.8p+23
 	v4 := bits32(v2)
 	v5 := fused32(v3, -0x1.62e43p-04, v1)
-	v6 := fused32(v3, 0x1.05c61p-32, from32(table12[v4&7]))
+	v6 := fused32(v3, 0x1.05c61p-32, from32(table16[v4&7]))
 	v7 := v5 + v6
 	v8 := fused32(float32(v7*v7), fused32(fused32(0x1.550ca8p-05, v7, 0x1.555c84p-03), v7, 0x1.000002p-01), v6)
-	v9 := from32(bits32(from32(table13[v4&7])) + ((v4 >> 3) << 23))
+	v9 := from32(bits32(from32(table17[v4&7])) + ((v4 >> 3) << 23))
 	v10 := v9 - 1
 	v11 := fused32(v9, v5, v10)
 	v12 := fused32(v9, v8, fused32(v9, v5, v10-v11)+(v9-(v10+1)))
@@ -586,22 +587,22 @@ func coshF32Go(v0 float32) (r0 float32) {
 	v20 := ((v14 - v19) + v17) + (v15 + float32(fused32(v18, v15, fused32(v18, v14, 1)+0)*v16))
 	v21 := float32((v19 + v20) * 0x1p-01)
 	if 0x41800000 < int32(bits32(v1)) {
-		v21 = rare8(v1)
+		v21 = rare9(v1)
 	}
 	return v21
 }
 
 //go:noinline
-func rare8(v0 float32) (r0 float32) {
+func rare9(v0 float32) (r0 float32) {
 	v1 := min32(0x1.a834c2p+06, v0)
 	v2 := fused32(v1, 0x1.715476p+03, 0x1.8p+23)
 	v3 := v2 - 0x1.8p+23
 	v4 := bits32(v2)
-	v5 := fused32(v3, -0x1.0bfbe8p-18, 0+from32(table12[v4&7]))
+	v5 := fused32(v3, -0x1.0bfbe8p-18, 0+from32(table16[v4&7]))
 	v6 := fused32(v3, -0x1.62ep-04, v1)
 	v7 := v6 + v5
 	v8 := fused32(float32(v7*v7), fused32(fused32(0x1.550ca8p-05, v7, 0x1.555c84p-03), v7, 0x1.000002p-01), (v6-v7)+v5)
-	v9 := from32(table13[v4&7])
+	v9 := from32(table17[v4&7])
 	v10 := fused32(v9, v7, v9)
 	v11 := sar32(v4+0xb4c00000, 3) + 0xffffffff
 	v12 := sar32(v11, 1)
@@ -613,19 +614,17 @@ func cospiF32Go(v0 float32) (r0 float32) {
 	v1 := abs32(v0)
 	v2 := fused32(float32(math.RoundToEven(float64(float32(v1*0x1p-01)))), -2, v1)
 	v3 := fused32(v2, 2, 0x1.8p+23)
-	v4 := bits32(v3)
-	v5 := fused32(v3-0x1.8p+23, -0x1p-01, v2)
-	v6 := float32(0x1.921fb6p+01 * v5)
-	v7 := fused32(-0x1.777a5cp-24, v5, fused32(0x1.921fb6p+01, v5, -v6))
-	v8 := v6 + v7
-	v9 := float32(v8 * v8)
-	v10 := float32(v8 * v9)
-	v11 := -((v6 - v8) + v7)
-	v12 := fused32(v10, fused32(fused32(0x1.99e72p-16, v9, -0x1.6c0c26p-10), v9, 0x1.55554ap-05), v11)
-	v13 := fused32(float32(v8*-0x1p-01), v8, float32(v8*v12))
-	v14 := fused32(fused32(-0x1.992ab4p-13, v9, 0x1.1106e2p-07), v9, -0x1.555544p-03)
-	v15 := float32(from32(table9[v4&3]) * (v8 - fused32(-v10, v14, fused32(v11, v13, v11))))
-	return fused32(from32(table10[v4&3]), v13+1, -v15) + 0
+	v4 := fused32(v3-0x1.8p+23, -0x1p-01, v2)
+	v5 := float32(0x1.921fb6p+01 * v4)
+	v6 := fused32(-0x1.777a5cp-24, v4, fused32(0x1.921fb6p+01, v4, -v5))
+	v7 := v5 + v6
+	v8 := bits32(v3) + 1
+	v9 := float32(v7 * v7)
+	v10 := fused32(fused32(from32(table12[v8&1]), v9, from32(table11[v8&1])), v9, from32(table10[v8&1]))
+	v11 := from32(table13[v8&3])
+	v12 := from32(table14[v8&3])
+	v13 := fused32(fused32(v11, v7, -v12), fused32(-v7, fused32(v10, v9, from32(table9[v8&1])), -((v5-v7)+v6)), fused32(v12, v7, v11))
+	return v13 + 0
 }
 
 func degreesF32(v0 float32) (r0 float32) {
@@ -635,30 +634,30 @@ func degreesF32(v0 float32) (r0 float32) {
 func erfF32Go(v0 float32) (r0 float32) {
 	v1 := min32(0x1.f851ecp+01, abs32(v0))
 	v2 := bits32(fused32(v1, 0x1.e66666p+00, 0x1.8p+23))
-	v3 := v1 - from32(table14[v2&7])
-	v4 := fused32(fused32(from32(table17[v2&7]), v3, from32(table18[v2&7])), v3, from32(table19[v2&7]))
-	v5 := fused32(fused32(v4, v3, from32(table20[v2&7])), v3, from32(table21[v2&7]))
-	v6 := fused32(fused32(v5, v3, from32(table22[v2&7])), v3, from32(table23[v2&7]))
-	v7 := fused32(v6, v3, fused32(v3, from32(table15[v2&7]), from32(table16[v2&7])))
+	v3 := v1 - from32(table18[v2&7])
+	v4 := fused32(fused32(from32(table21[v2&7]), v3, from32(table22[v2&7])), v3, from32(table23[v2&7]))
+	v5 := fused32(fused32(v4, v3, from32(table24[v2&7])), v3, from32(table25[v2&7]))
+	v6 := fused32(fused32(v5, v3, from32(table26[v2&7])), v3, from32(table27[v2&7]))
+	v7 := fused32(v6, v3, fused32(v3, from32(table19[v2&7]), from32(table20[v2&7])))
 	return from32(bits32(v7) ^ (bits32(v0) & 0x80000000))
 }
 
 func erfcF32Go(v0 float32) (r0 float32) {
 	v1 := min32(0x1.44p+03, abs32(v0))
 	v2 := bits32(fused32(fused32(v1, -0x1.c0e4a4p-05, 0x1.4b68cep+00), v1, 0x1.8p+23))
-	v3 := v1 - from32(table24[v2&7])
+	v3 := v1 - from32(table28[v2&7])
 	v4 := float32(v1 * -1)
 	v5 := fused32(v4, v1, -128) + 128
-	v6 := v5 + from32(table25[v2&7])
-	v7 := fused32(fused32(from32(table26[v2&7]), v3, from32(table27[v2&7])), v3, from32(table28[v2&7]))
-	v8 := fused32(fused32(v7, v3, from32(table29[v2&7])), v3, from32(table30[v2&7]))
-	v9 := from32(table31[v2&7])
+	v6 := v5 + from32(table29[v2&7])
+	v7 := fused32(fused32(from32(table30[v2&7]), v3, from32(table31[v2&7])), v3, from32(table32[v2&7]))
+	v8 := fused32(fused32(v7, v3, from32(table33[v2&7])), v3, from32(table34[v2&7]))
+	v9 := from32(table35[v2&7])
 	v10 := fused32(float32(v8*v3), v3, fused32(v4, v1, -v5))
 	v11 := fused32(fused32(v9, v3, v6)+v10, 0x1.715476p+03, 0x1.8004p+23)
 	v12 := v11 - 0x1.8004p+23
 	v13 := bits32(v11)
-	v14 := fused32(v9, v3, fused32(v12, -0x1.62ep-04, v6)) + (v10 + fused32(v12, -0x1.0bfbe8p-18, from32(table12[v13&7])))
-	v15 := from32(bits32(from32(table13[v13&7])) + ((v13 >> 3) << 23))
+	v14 := fused32(v9, v3, fused32(v12, -0x1.62ep-04, v6)) + (v10 + fused32(v12, -0x1.0bfbe8p-18, from32(table16[v13&7])))
+	v15 := from32(bits32(from32(table17[v13&7])) + ((v13 >> 3) << 23))
 	v16 := fused32(fused32(0x1.550ca8p-05, v14, 0x1.555c84p-03), v14, 0x1.000002p-01)
 	v17 := bits32(v0) & 0x80000000
 	v18 := fused32(fused32(v15, fused32(float32(v14*v14), v16, v14), v15), from32(0x1f800000^v17), 1-from32(0x3f800000^v17))
@@ -675,14 +674,14 @@ func expF32Go(v0 float32) (r0 float32) {
 	v7 := abs32(v0)
 	v8 := from32(bits32(v6) + (v3 << 23))
 	if 0x42ad496b < int32(bits32(v7)) {
-		v8 = rare9(v3, v6, v7, v0)
+		v8 = rare10(v3, v6, v7, v0)
 	}
 	return v8
 }
 
 //go:noinline
-func rare9(v0 uint32, v1, v2, v3 float32) (r0 float32) {
-	v4 := sar32(v0+0xb4c00000, 0)
+func rare10(v0 uint32, v1, v2, v3 float32) (r0 float32) {
+	v4 := v0 + 0xb4c00000
 	v5 := sar32(v4, 1)
 	v6 := float32(float32(v1*from32((v5+127)<<23)) * from32(((v4-v5)+127)<<23))
 	return pick(v2 <= 0x1.a834c2p+06, v6, pick(v3 < 0, 0, v3+from32(0x7f800000)))
@@ -692,21 +691,20 @@ func exp10F32Go(v0 float32) (r0 float32) {
 	v1 := fused32(v0, 0x1.a934fp+01, 0x1.8p+23)
 	v2 := v1 - 0x1.8p+23
 	v3 := bits32(v1)
-	v4 := fused32(v2, -0x1.344136p-02, v0)
-	v5 := fused32(v4, 0x1.26bb1cp+01, fused32(v4, -0x1.12aabap-25, float32(v2*0x1.1b4172p-25)))
-	v6 := fused32(fused32(fused32(0x1.694ca8p-10, v5, 0x1.123982p-07), v5, 0x1.555a26p-05), v5, 0x1.555492p-03)
-	v7 := fused32(fused32(fused32(v6, v5, 0x1.fffffap-02), v5, 1), v5, 1)
-	v8 := abs32(v0)
-	v9 := from32(bits32(v7) + (v3 << 23))
-	if 0x421683d7 < int32(bits32(v8)) {
-		v9 = rare10(v3, v7, v8, v0)
+	v4 := fused32(fused32(v2, -0x1.344136p-02, v0), 0x1.26bb1cp+01, float32(v2*0x1.1b4172p-25))
+	v5 := fused32(fused32(fused32(0x1.6a037ap-10, v4, 0x1.124df4p-07), v4, 0x1.55594p-05), v4, 0x1.55545cp-03)
+	v6 := fused32(fused32(fused32(v5, v4, 0x1.fffffap-02), v4, 1), v4, 1)
+	v7 := abs32(v0)
+	v8 := from32(bits32(v6) + (v3 << 23))
+	if 0x421683d7 < int32(bits32(v7)) {
+		v8 = rare11(v3, v6, v7, v0)
 	}
-	return v9
+	return v8
 }
 
 //go:noinline
-func rare10(v0 uint32, v1, v2, v3 float32) (r0 float32) {
-	v4 := sar32(v0+0xb4c00000, 0)
+func rare11(v0 uint32, v1, v2, v3 float32) (r0 float32) {
+	v4 := v0 + 0xb4c00000
 	v5 := sar32(v4, 1)
 	v6 := float32(float32(v1*from32((v5+127)<<23)) * from32(((v4-v5)+127)<<23))
 	return pick(v2 <= 0x1.7075f2p+05, v6, pick(v3 < 0, 0, v3+from32(0x7f800000)))
@@ -721,14 +719,14 @@ func exp2F32Go(v0 float32) (r0 float32) {
 	v6 := abs32(v0)
 	v7 := from32(bits32(v5) + (v2 << 23))
 	if 0x42fa0000 < int32(bits32(v6)) {
-		v7 = rare11(v2, v5, v6, v0)
+		v7 = rare12(v2, v5, v6, v0)
 	}
 	return v7
 }
 
 //go:noinline
-func rare11(v0 uint32, v1, v2, v3 float32) (r0 float32) {
-	v4 := sar32(v0+0xb4c00000, 0)
+func rare12(v0 uint32, v1, v2, v3 float32) (r0 float32) {
+	v4 := v0 + 0xb4c00000
 	v5 := sar32(v4, 1)
 	v6 := float32(float32(v1*from32((v5+127)<<23)) * from32(((v4-v5)+127)<<23))
 	return pick(v2 <= 153, v6, pick(v3 < 0, 0, v3+from32(0x7f800000)))
@@ -739,31 +737,31 @@ func expm1F32Go(v0 float32) (r0 float32) {
 	v2 := v1 - 0x1.8p+23
 	v3 := bits32(v1)
 	v4 := fused32(v2, -0x1.62e43p-04, v0)
-	v5 := fused32(v2, 0x1.05c61p-32, from32(table12[v3&7]))
+	v5 := fused32(v2, 0x1.05c61p-32, from32(table16[v3&7]))
 	v6 := v4 + v5
 	v7 := fused32(float32(v6*v6), fused32(fused32(0x1.550ca8p-05, v6, 0x1.555c84p-03), v6, 0x1.000002p-01), v5)
-	v8 := from32(bits32(from32(table13[v3&7])) + ((v3 >> 3) << 23))
+	v8 := from32(bits32(from32(table17[v3&7])) + ((v3 >> 3) << 23))
 	v9 := v8 - 1
 	v10 := fused32(v8, v4, v9)
 	v11 := bits32(v10 + fused32(v8, v7, fused32(v8, v4, v9-v10)+(v8-(v9+1))))
 	v12 := from32(v11 | (bits32(v0) & 0x80000000))
 	if 0x41800000 < int32(bits32(abs32(v0))) {
-		v12 = rare12(v0)
+		v12 = rare13(v0)
 	}
 	return v12
 }
 
 //go:noinline
-func rare12(v0 float32) (r0 float32) {
+func rare13(v0 float32) (r0 float32) {
 	v1 := min32(0x1.a834c2p+06, max32(-0x1.154246p+06, v0))
 	v2 := fused32(v1, 0x1.715476p+03, 0x1.8p+23)
 	v3 := v2 - 0x1.8p+23
 	v4 := bits32(v2)
-	v5 := fused32(v3, -0x1.0bfbe8p-18, 0+from32(table12[v4&7]))
+	v5 := fused32(v3, -0x1.0bfbe8p-18, 0+from32(table16[v4&7]))
 	v6 := fused32(v3, -0x1.62ep-04, v1)
 	v7 := v6 + v5
 	v8 := fused32(float32(v7*v7), fused32(fused32(0x1.550ca8p-05, v7, 0x1.555c84p-03), v7, 0x1.000002p-01), (v6-v7)+v5)
-	v9 := from32(table13[v4&7])
+	v9 := from32(table17[v4&7])
 	v10 := fused32(v9, v7, v9)
 	v11 := sar32(v4+0xb4c00000, 3)
 	v12 := -from32(((0 - minInt32(v11, 100)) + 127) << 23)
@@ -806,14 +804,14 @@ func fmodF32Go(v0, v1 float32) (r0 float32) {
 	v3 := abs32(v1)
 	v4 := v2
 	if float32(v3*0x1p+21) < v2 {
-		v4 = rare13(v3, v2)
+		v4 = rare14(v3, v2)
 	}
 	v5 := fused32(-float32(math.Trunc(float64(float32(v4/v3)))), min32(v3, 0x1.fffffep+127), v4)
 	return from32(bits32(pick(v5 < 0, v5+v3, v5)) ^ (bits32(v0) & 0x80000000))
 }
 
 //go:noinline
-func rare13(v0, v1 float32) (r0 float32) {
+func rare14(v0, v1 float32) (r0 float32) {
 	v2 := pick(v0 < 0x1p-126, bits32(float32(v0*0x1p+23))+0xf4800000, bits32(v0))
 	v3 := from32((v2 & 0x7fffff) | 0x4b000000)
 	v4 := sar32(v2, 23)
@@ -858,19 +856,19 @@ func frexpF32(v0 float32) (r0 float32, r1 uint32) {
 func geluF32Go(v0 float32) (r0 float32) {
 	v1 := min32(0x1.dp+03, abs32(v0))
 	v2 := bits32(fused32(fused32(v1, -0x1.b5c038p-06, 0x1.ced492p-01), v1, 0x1.8p+23))
-	v3 := v1 - from32(table32[v2&7])
+	v3 := v1 - from32(table36[v2&7])
 	v4 := float32(v1 * -0x1p-01)
 	v5 := fused32(v4, v1, -128) + 128
-	v6 := v5 + from32(table33[v2&7])
-	v7 := fused32(fused32(from32(table34[v2&7]), v3, from32(table35[v2&7])), v3, from32(table36[v2&7]))
-	v8 := fused32(fused32(v7, v3, from32(table37[v2&7])), v3, from32(table38[v2&7]))
-	v9 := from32(table39[v2&7])
+	v6 := v5 + from32(table37[v2&7])
+	v7 := fused32(fused32(from32(table38[v2&7]), v3, from32(table39[v2&7])), v3, from32(table40[v2&7]))
+	v8 := fused32(fused32(v7, v3, from32(table41[v2&7])), v3, from32(table42[v2&7]))
+	v9 := from32(table43[v2&7])
 	v10 := fused32(float32(v8*v3), v3, fused32(v4, v1, -v5))
 	v11 := fused32(fused32(v9, v3, v6)+v10, 0x1.715476p+03, 0x1.8004p+23)
 	v12 := v11 - 0x1.8004p+23
 	v13 := bits32(v11)
-	v14 := fused32(v9, v3, fused32(v12, -0x1.62ep-04, v6)) + (v10 + fused32(v12, -0x1.0bfbe8p-18, from32(table12[v13&7])))
-	v15 := from32(bits32(from32(table13[v13&7])) + ((v13 >> 3) << 23))
+	v14 := fused32(v9, v3, fused32(v12, -0x1.62ep-04, v6)) + (v10 + fused32(v12, -0x1.0bfbe8p-18, from32(table16[v13&7])))
+	v15 := from32(bits32(from32(table17[v13&7])) + ((v13 >> 3) << 23))
 	v16 := fused32(fused32(0x1.550ca8p-05, v14, 0x1.555c84p-03), v14, 0x1.000002p-01)
 	v17 := fused32(v1, v15, float32(float32(v1*v15)*fused32(float32(v14*v14), v16, v14)))
 	return fused32(v17, -0x1p-64, max32(0, v0))
@@ -884,12 +882,12 @@ func gelutanhF32Go(v0 float32) (r0 float32) {
 	v5 := fused32(v3, 0x1.715476p+03, 0x1.8p+23)
 	v6 := v5 - 0x1.8p+23
 	v7 := bits32(v5)
-	v8 := fused32(v2, fused32(v0, v0, 0x1.65d26p+04-v1)+-0x1.226128p-20, v4) + from32(table12[v7&7])
+	v8 := fused32(v2, fused32(v0, v0, 0x1.65d26p+04-v1)+-0x1.226128p-20, v4) + from32(table16[v7&7])
 	v9 := fused32(v6, -0x1.0bfbe8p-18, v8)
 	v10 := fused32(v6, -0x1.62ep-04, v3)
 	v11 := v10 + v9
 	v12 := fused32(fused32(0x1.550ca8p-05, v11, 0x1.555c84p-03), v11, 0x1.000002p-01)
-	v13 := from32(table13[v7&7])
+	v13 := from32(table17[v7&7])
 	v14 := fused32(v13, v11, v13)
 	v15 := fused32(v13, fused32(float32(v11*v11), v12, (v10-v11)+v9), fused32(v13, v11, v13-v14))
 	v16 := v14 + v15
@@ -904,13 +902,13 @@ func gelutanhF32Go(v0 float32) (r0 float32) {
 	v25 := pick(0x1.3p+03 < v0, v0, from32(bits32(v22+float32(v24*v21))|(bits32(v0)&0x80000000)))
 	v26 := v25
 	if v0 < -0x1.3p+03 {
-		v26 = rare14(v0)
+		v26 = rare15(v0)
 	}
 	return v26
 }
 
 //go:noinline
-func rare14(v0 float32) (r0 float32) {
+func rare15(v0 float32) (r0 float32) {
 	v1 := max32(-0x1.69999ap+03, v0)
 	v2 := fused32(v1, v1, 0x1.65d26p+04)
 	v3 := float32(-0x1.2444f2p-04 * v1)
@@ -919,12 +917,12 @@ func rare14(v0 float32) (r0 float32) {
 	v6 := fused32(v4, 0x1.715476p+03, 0x1.8p+23)
 	v7 := v6 - 0x1.8p+23
 	v8 := bits32(v6)
-	v9 := (-fused32(v3, fused32(v1, v1, 0x1.65d26p+04-v2)+-0x1.226128p-20, v5)) + from32(table12[v8&7])
+	v9 := (-fused32(v3, fused32(v1, v1, 0x1.65d26p+04-v2)+-0x1.226128p-20, v5)) + from32(table16[v8&7])
 	v10 := fused32(v7, -0x1.0bfbe8p-18, v9)
 	v11 := fused32(v7, -0x1.62ep-04, v4)
 	v12 := v11 + v10
 	v13 := fused32(fused32(0x1.550ca8p-05, v12, 0x1.555c84p-03), v12, 0x1.000002p-01)
-	v14 := from32(table13[v8&7])
+	v14 := from32(table17[v8&7])
 	v15 := fused32(v14, v12, v14)
 	v16 := fused32(v14, fused32(float32(v12*v12), v13, (v11-v12)+v10), fused32(v14, v12, v14-v15))
 	v17 := float32(v15 * v1)
@@ -962,13 +960,13 @@ func hypotF32Go(v0, v1 float32) (r0 float32) {
 	v7 := float32(math.Sqrt(float64(v4)))
 	v8 := v7 + float32((fused32(-v7, v7, v4)+v6)/(v7+v7))
 	if 0x66800000 < (bits32(v4) + 0xe7800000) {
-		v8 = rare16(v0, v1)
+		v8 = rare17(v0, v1)
 	}
 	return v8
 }
 
 //go:noinline
-func rare15(v0, v1 float32) (r0 float32) {
+func rare16(v0, v1 float32) (r0 float32) {
 	v2 := (2 - v0) - 0x1p-24
 	v3 := v0 + v0
 	v4 := float32(v2 * v3)
@@ -1006,7 +1004,7 @@ func rare15(v0, v1 float32) (r0 float32) {
 }
 
 //go:noinline
-func rare16(v0, v1 float32) (r0 float32) {
+func rare17(v0, v1 float32) (r0 float32) {
 	v2 := abs32(v0)
 	v3 := abs32(v1)
 	v4 := max32(v2, v3)
@@ -1048,7 +1046,7 @@ func rare16(v0, v1 float32) (r0 float32) {
 	v40 := pick(abs32(v23) <= 0x1p-126, from32(bits32(float32(((v31+v39)-1)*0x1p-126))^v25), v23)
 	v41 := v40
 	if 0x1.fffffep+127 <= v40 {
-		v41 = rare15(v12, v13)
+		v41 = rare16(v12, v13)
 	}
 	v42 := pick((v2 != v2) || (v3 != v3), from32(0x7fc00000), pick(v4 == 0, 0, v41))
 	v43 := pick((v2 == from32(0x7f800000)) || (v3 == from32(0x7f800000)), from32(0x7f800000), v42)
@@ -1077,13 +1075,13 @@ func isnanF32(v0 float32) (r0 bool) {
 func ldexpF32(v0 float32, v1 uint32) (r0 float32) {
 	v2 := float32(v0 * from32((v1+127)<<23))
 	if 253 < (v1 + 126) {
-		v2 = rare17(v0, v1)
+		v2 = rare18(v0, v1)
 	}
 	return v2
 }
 
 //go:noinline
-func rare17(v0 float32, v1 uint32) (r0 float32) {
+func rare18(v0 float32, v1 uint32) (r0 float32) {
 	v2 := abs32(v0)
 	v3 := (v0 != 0) && (v2 < from32(0x7f800000))
 	v4 := pick(v2 < 0x1p-126, bits32(float32(v2*0x1p+23))+0xf4800000, bits32(v2))
@@ -1163,31 +1161,31 @@ func lgammaF32(v0 float32) (r0 float32) {
 	v65 := v63 + v64
 	v66 := v65
 	if v1 {
-		v66 = rare18(v63, v65, v64, v0)
+		v66 = rare19(v63, v65, v64, v0)
 	}
 	v67 := (abs32(v66) < from32(0x7f800000)) && !((v0 <= 0) && (float32(math.Floor(float64(v0))) == v0))
 	v68 := pick(v67, v66, abs32(v0)+from32(0x7f800000))
 	v69 := v68
 	if (v0 < -2) && (abs32(v68) < 0x1p-02) {
-		v69 = rare19(v0)
+		v69 = rare20(v0)
 	}
 	return v69
 }
 
 //go:noinline
-func rare18(v0, v1, v2, v3 float32) (r0 float32) {
+func rare19(v0, v1, v2, v3 float32) (r0 float32) {
 	v4 := fused32(float32(math.RoundToEven(float64(float32(v3*0x1p-01)))), -2, v3)
 	v5 := fused32(v4, 32, 0x1.8p+23)
 	v6 := bits32(v5)
 	v7 := fused32(v5-0x1.8p+23, -0x1p-05, v4)
 	v8 := float32(0x1.921fb6p+01 * v7)
-	v9 := from32(table40[v6&63])
+	v9 := from32(table44[v6&63])
 	v10 := v6 + 16
-	v11 := from32(table40[v10&63])
+	v11 := from32(table44[v10&63])
 	v12 := float32(v8 * v8)
 	v13 := float32(v11 * float32(v8*fused32(0x1.112122p-07, v12, -0x1.555556p-03)))
 	v14 := fused32(v11, v8, v9)
-	v15 := fused32(from32(table41[v10&63]), v8, from32(table41[v6&63])) + fused32(v11, v8, v9-v14)
+	v15 := fused32(from32(table45[v10&63]), v8, from32(table45[v6&63])) + fused32(v11, v8, v9-v14)
 	v16 := fused32(fused32(-v9, v8, v11), fused32(-0x1.777a5cp-24, v7, fused32(0x1.921fb6p+01, v7, -v8)), v15)
 	v17 := fused32(v12, fused32(v9, fused32(0x1.554fp-05, v12, -0x1p-01), v13), v16)
 	v18 := v14 + v17
@@ -1224,34 +1222,34 @@ func rare18(v0, v1, v2, v3 float32) (r0 float32) {
 }
 
 //go:noinline
-func rare19(v0 float32) (r0 float32) {
+func rare20(v0 float32) (r0 float32) {
 	v1 := pick(-0x1.4cccccp+01 < v0, 4, float32(math.Floor(float64(float32(v0*-2)))))
 	v2 := bits32(v1 + 0x1.7ffff8p+23)
-	v3 := v0 - from32(table42[v2&15])
-	v4 := -from32(table43[v2&15])
+	v3 := v0 - from32(table46[v2&15])
+	v4 := -from32(table47[v2&15])
 	v5 := v3 + v4
 	v6 := v5 - v3
-	v7 := ((v3 - (v5 - v6)) + (v4 - v6)) - from32(table44[v2&15])
+	v7 := ((v3 - (v5 - v6)) + (v4 - v6)) - from32(table48[v2&15])
 	v8 := v5 + v7
 	v9 := (v5 - v8) + v7
-	v10 := from32(table45[v2&15])
-	v11 := from32(table46[v2&15])
-	v12 := from32(table47[v2&15])
-	v13 := fused32(fused32(from32(table52[v2&15]), v8, from32(table51[v2&15])), v8, from32(table50[v2&15]))
-	v14 := fused32(fused32(v13, v8, from32(table49[v2&15])), v8, from32(table48[v2&15]))
+	v10 := from32(table49[v2&15])
+	v11 := from32(table50[v2&15])
+	v12 := from32(table51[v2&15])
+	v13 := fused32(fused32(from32(table56[v2&15]), v8, from32(table55[v2&15])), v8, from32(table54[v2&15]))
+	v14 := fused32(fused32(v13, v8, from32(table53[v2&15])), v8, from32(table52[v2&15]))
 	v15 := float32(v8 * v14)
 	v16 := v15 + v12
 	v17 := v16 - v15
-	v18 := ((v15 - (v16 - v17)) + (v12 - v17)) + (fused32(v9, v14, fused32(v8, v14, -v15)) + from32(table55[v2&15]))
+	v18 := ((v15 - (v16 - v17)) + (v12 - v17)) + (fused32(v9, v14, fused32(v8, v14, -v15)) + from32(table59[v2&15]))
 	v19 := float32(v16 * v8)
 	v20 := v19 + v11
 	v21 := v20 - v19
-	v22 := fused32(v16, v9, fused32(v18, v8, fused32(v16, v8, -v19))) + from32(table54[v2&15])
+	v22 := fused32(v16, v9, fused32(v18, v8, fused32(v16, v8, -v19))) + from32(table58[v2&15])
 	v23 := float32(v20 * v8)
 	v24 := fused32(((v19-(v20-v21))+(v11-v21))+v22, v8, fused32(v20, v8, -v23))
 	v25 := v23 + v10
 	v26 := v25 - v23
-	v27 := ((v23 - (v25 - v26)) + (v10 - v26)) + (fused32(v20, v9, v24) + from32(table53[v2&15]))
+	v27 := ((v23 - (v25 - v26)) + (v10 - v26)) + (fused32(v20, v9, v24) + from32(table57[v2&15]))
 	v28 := float32(v25 * v8)
 	v29 := -v28
 	v30 := fused32(v25, v9, fused32(v27, v8, fused32(v25, v8, v29)))
@@ -1349,41 +1347,42 @@ func lgammarF32(v0 float32) (r0 float32, r1 uint32) {
 	v68 := v66 + v67
 	v69 := v68
 	if v4 {
-		v69 = rare18(v66, v68, v67, v0)
+		v69 = rare19(v66, v68, v67, v0)
 	}
 	v70 := pick((abs32(v69) < from32(0x7f800000)) && !((v0 <= 0) && (v1 == v0)), v69, abs32(v0)+from32(0x7f800000))
 	v71 := v70
 	if (v0 < -2) && (abs32(v70) < 0x1p-02) {
-		v71 = rare19(v0)
+		v71 = rare20(v0)
 	}
 	return v71, saturate32(float64(pick((0 < v0) || (v1 < v0), from32(v3), 0)))
 }
 
 func logF32Go(v0 float32) (r0 float32) {
 	v1 := bits32(v0)
-	v2 := v1 + 0xc0d55555
-	v3 := from32((v2&0x7fffff)+0x3f2aaaab) - 1
+	v2 := (v1 + 0xc0d55555) & 0xff800000
+	v3 := from32(v1-v2) - 1
 	v4 := fused32(fused32(-0x1.06cf14p-03, v3, 0x1.1ec6f8p-03), v3, -0x1.f3a77ep-04)
 	v5 := fused32(fused32(fused32(v4, v3, 0x1.1ec0cep-03), v3, -0x1.559804p-03), v3, 0x1.99d1c6p-03)
 	v6 := fused32(fused32(fused32(v5, v3, -0x1.ffff14p-03), v3, 0x1.555502p-02), v3, -0x1p-01)
-	v7 := fused32(float32(int32(sar32(v2, 23))), 0x1.62e43p-01, fused32(float32(v3*v3), v6, v3))
+	v7 := fused32(float32(int32(v2)), 0x1.62e43p-24, fused32(float32(v3*v3), v6, v3))
 	v8 := v7
 	if 0x7effffff < (v1 + 0xff800000) {
-		v8 = rare20(v0, v1)
+		v8 = rare21(v0, v1)
 	}
 	return v8
 }
 
 //go:noinline
-func rare20(v0 float32, v1 uint32) (r0 float32) {
-	v2 := pick(v0 < 0x1p-126, bits32(float32(v0*0x1p+23))+0xf4800000, v1) + 0xc0d55555
-	v3 := from32((v2&0x7fffff)+0x3f2aaaab) - 1
-	v4 := fused32(fused32(-0x1.06cf14p-03, v3, 0x1.1ec6f8p-03), v3, -0x1.f3a77ep-04)
-	v5 := fused32(fused32(fused32(v4, v3, 0x1.1ec0cep-03), v3, -0x1.559804p-03), v3, 0x1.99d1c6p-03)
-	v6 := fused32(fused32(fused32(v5, v3, -0x1.ffff14p-03), v3, 0x1.555502p-02), v3, -0x1p-01)
-	v7 := fused32(float32(int32(sar32(v2, 23))), 0x1.62e43p-01, fused32(float32(v3*v3), v6, v3))
-	v8 := pick(0 < v0, pick(v0 < from32(0x7f800000), v7, v0), pick[float32](v0 == 0, from32(0xff800000), from32(0x7fc00000)))
-	return v8
+func rare21(v0 float32, v1 uint32) (r0 float32) {
+	v2 := pick(v0 < 0x1p-126, bits32(float32(v0*0x1p+23))+0xf4800000, v1)
+	v3 := (v2 + 0xc0d55555) & 0xff800000
+	v4 := from32(v2-v3) - 1
+	v5 := fused32(fused32(-0x1.06cf14p-03, v4, 0x1.1ec6f8p-03), v4, -0x1.f3a77ep-04)
+	v6 := fused32(fused32(fused32(v5, v4, 0x1.1ec0cep-03), v4, -0x1.559804p-03), v4, 0x1.99d1c6p-03)
+	v7 := fused32(fused32(fused32(v6, v4, -0x1.ffff14p-03), v4, 0x1.555502p-02), v4, -0x1p-01)
+	v8 := fused32(float32(int32(v3)), 0x1.62e43p-24, fused32(float32(v4*v4), v7, v4))
+	v9 := pick(0 < v0, pick(v0 < from32(0x7f800000), v8, v0), pick[float32](v0 == 0, from32(0xff800000), from32(0x7fc00000)))
+	return v9
 }
 
 func log10F32Go(v0 float32) (r0 float32) {
@@ -1400,13 +1399,13 @@ func log10F32Go(v0 float32) (r0 float32) {
 	v11 := fused32(v7, fused32(fused32(0x1.09ace8p-03, v7, 0x1.63932cp-03), v7, 0x1.287a96p-02), -0x1.5b235ep-26)
 	v12 := v9 + fused32(v6, v11, v10)
 	if 0x7effffff < (v1 + 0xff800000) {
-		v12 = rare21(v0, v1)
+		v12 = rare22(v0, v1)
 	}
 	return v12
 }
 
 //go:noinline
-func rare21(v0 float32, v1 uint32) (r0 float32) {
+func rare22(v0 float32, v1 uint32) (r0 float32) {
 	v2 := pick(v0 < 0x1p-126, bits32(float32(v0*0x1p+23))+0xf4800000, v1) + 0xc0cafb0d
 	v3 := float32(int32(sar32(v2, 23)))
 	v4 := from32((v2 & 0x7fffff) + 0x3f3504f3)
@@ -1436,54 +1435,52 @@ func log1pF32Go(v0 float32) (r0 float32) {
 	v12 := fused32(v8, fused32(fused32(0x1.36e838p-02, v8, 0x1.992accp-02), v8, 0x1.5555b4p-01), 0)
 	v13 := from32(bits32(v10+fused32(v7, v12, v11)) | (bits32(v0) & 0x80000000))
 	if 0x7dffffff < (v2 + 0xff800000) {
-		v13 = rare22(v2, v1)
+		v13 = rare23(v2, v1)
 	}
 	return v13
 }
 
 //go:noinline
-func rare22(v0 uint32, v1 float32) (r0 float32) {
-	v2 := v0 + 0xc0d55555
-	v3 := from32((v2&0x7fffff)+0x3f2aaaab) - 1
+func rare23(v0 uint32, v1 float32) (r0 float32) {
+	v2 := (v0 + 0xc0d55555) & 0xff800000
+	v3 := from32(v0-v2) - 1
 	v4 := fused32(fused32(-0x1.06cf14p-03, v3, 0x1.1ec6f8p-03), v3, -0x1.f3a77ep-04)
 	v5 := fused32(fused32(fused32(v4, v3, 0x1.1ec0cep-03), v3, -0x1.559804p-03), v3, 0x1.99d1c6p-03)
 	v6 := fused32(fused32(fused32(v5, v3, -0x1.ffff14p-03), v3, 0x1.555502p-02), v3, -0x1p-01)
-	v7 := fused32(float32(int32(sar32(v2, 23))), 0x1.62e43p-01, fused32(float32(v3*v3), v6, v3))
+	v7 := fused32(float32(int32(v2)), 0x1.62e43p-24, fused32(float32(v3*v3), v6, v3))
 	v8 := pick(0 < v1, pick(v1 < from32(0x7f800000), v7, v1), pick[float32](v1 == 0, from32(0xff800000), from32(0x7fc00000)))
 	return v8
 }
 
 func log2F32Go(v0 float32) (r0 float32) {
 	v1 := bits32(v0)
-	v2 := v1 + 0xc0cafb0d
+	v2 := v1 + 0xc0d55555
 	v3 := float32(int32(sar32(v2, 23)))
-	v4 := from32((v2 & 0x7fffff) + 0x3f3504f3)
-	v5 := v4 - 1
-	v6 := float32(v5 / (v4 + 1))
-	v7 := float32(v6 * v6)
-	v8 := fused32(v6, 0x1.715476p+01, v3)
-	v9 := fused32(fused32(-v6, v5, fused32(v6, -2, v5)), fused32(v6, -0x1.715476p+00, 0x1.715476p+00), fused32(v6, 0x1.715476p+01, v3-v8))
-	v10 := fused32(v7, fused32(fused32(0x1.b93d7ap-02, v7, 0x1.274ca4p-01), v7, 0x1.ec70d2p-01), 0x1.4ae0cp-25)
-	v11 := v8 + fused32(v6, v10, v9)
+	v4 := from32((v2&0x7fffff)+0x3f2aaaab) - 1
+	v5 := fused32(v4, 0x1.715476p+00, v3)
+	v6 := fused32(fused32(fused32(0x1.6bb922p-03, v4, -0x1.855f7p-03), v4, 0x1.3b411cp-03), v4, -0x1.65ae9ap-03)
+	v7 := fused32(fused32(fused32(v6, v4, 0x1.a6e328p-03), v4, -0x1.ed1194p-03), v4, 0x1.27740ap-02)
+	v8 := fused32(fused32(fused32(v7, v4, -0x1.7152ap-02), v4, 0x1.ec70a4p-02), v4, -0x1.715478p-01)
+	v9 := fused32(v4, fused32(v4, v8, 0x1.4ae0cp-26), fused32(v4, 0x1.715476p+00, v3-v5))
+	v10 := v5 + v9
 	if 0x7effffff < (v1 + 0xff800000) {
-		v11 = rare23(v0, v1)
+		v10 = rare24(v0, v1)
 	}
-	return v11
+	return v10
 }
 
 //go:noinline
-func rare23(v0 float32, v1 uint32) (r0 float32) {
-	v2 := pick(v0 < 0x1p-126, bits32(float32(v0*0x1p+23))+0xf4800000, v1) + 0xc0cafb0d
+func rare24(v0 float32, v1 uint32) (r0 float32) {
+	v2 := pick(v0 < 0x1p-126, bits32(float32(v0*0x1p+23))+0xf4800000, v1) + 0xc0d55555
 	v3 := float32(int32(sar32(v2, 23)))
-	v4 := from32((v2 & 0x7fffff) + 0x3f3504f3)
-	v5 := v4 - 1
-	v6 := float32(v5 / (v4 + 1))
-	v7 := float32(v6 * v6)
-	v8 := fused32(v6, 0x1.715476p+01, v3)
-	v9 := fused32(fused32(-v6, v5, fused32(v6, -2, v5)), fused32(v6, -0x1.715476p+00, 0x1.715476p+00), fused32(v6, 0x1.715476p+01, v3-v8))
-	v10 := fused32(v7, fused32(fused32(0x1.b93d7ap-02, v7, 0x1.274ca4p-01), v7, 0x1.ec70d2p-01), 0x1.4ae0cp-25)
-	v11 := pick(0 < v0, pick(v0 < from32(0x7f800000), v8+fused32(v6, v10, v9), v0), pick[float32](v0 == 0, from32(0xff800000), from32(0x7fc00000)))
-	return v11
+	v4 := from32((v2&0x7fffff)+0x3f2aaaab) - 1
+	v5 := fused32(v4, 0x1.715476p+00, v3)
+	v6 := fused32(fused32(fused32(0x1.6bb922p-03, v4, -0x1.855f7p-03), v4, 0x1.3b411cp-03), v4, -0x1.65ae9ap-03)
+	v7 := fused32(fused32(fused32(v6, v4, 0x1.a6e328p-03), v4, -0x1.ed1194p-03), v4, 0x1.27740ap-02)
+	v8 := fused32(fused32(fused32(v7, v4, -0x1.7152ap-02), v4, 0x1.ec70a4p-02), v4, -0x1.715478p-01)
+	v9 := fused32(v4, fused32(v4, v8, 0x1.4ae0cp-26), fused32(v4, 0x1.715476p+00, v3-v5))
+	v10 := pick(0 < v0, pick(v0 < from32(0x7f800000), v5+v9, v0), pick[float32](v0 == 0, from32(0xff800000), from32(0x7fc00000)))
+	return v10
 }
 
 func logbF32(v0 float32) (r0 float32) {
@@ -1544,23 +1541,23 @@ func powF32Go(v0, v1 float32) (r0 float32) {
 	v16 := fused32(v15, 0x1.715476p+03, 0x1.8p+23)
 	v17 := v16 - 0x1.8p+23
 	v18 := bits32(v16)
-	v19 := fused32(v1, (v10-v14)+v13, fused32(v17, -0x1.0bfbe8p-18, from32(table12[v18&7])))
+	v19 := fused32(v1, (v10-v14)+v13, fused32(v17, -0x1.0bfbe8p-18, from32(table16[v18&7])))
 	v20 := fused32(v1, v14, float32(v17*-0x1.62ep-04)) + v19
 	v21 := fused32(fused32(0x1.550ca8p-05, v20, 0x1.555c84p-03), v20, 0x1.000002p-01)
-	v22 := from32(table13[v18&7])
+	v22 := from32(table17[v18&7])
 	v23 := (0x7effffff < (v2 + 0xff800000)) || (0x42ad496b < int32(bits32(abs32(v15))))
 	v24 := bits32(fused32(v22, fused32(float32(v20*v20), v21, v20), v22)) + ((v18 >> 3) << 23)
 	v25 := from32(v24)
 	if v23 {
-		v25 = rare25(v0, v1, v2)
+		v25 = rare27(v0, v1, v23, v2)
 	}
 	return v25
 }
 
 //go:noinline
-func rare24(v0 uint32, v1, v2, v3, v4 float32) (r0 float32) {
-	v5 := from32(table56[v0&7])
-	v6 := from32(table57[v0&7])
+func rare25(v0 uint32, v1, v2, v3, v4 float32) (r0 float32) {
+	v5 := from32(table60[v0&7])
+	v6 := from32(table61[v0&7])
 	v7 := float32(v1 * 0x1.62e43p-01)
 	v8 := fused32(v1, 0x1.62e43p-01, -v7)
 	v9 := float32(v1 * -0x1.05c61p-29)
@@ -1574,7 +1571,7 @@ func rare24(v0 uint32, v1, v2, v3, v4 float32) (r0 float32) {
 	v17 := v15 + v9
 	v18 := v17 - v15
 	v19 := (((v12 - (v13 - v14)) + (v6 - v14)) + ((v13 - (v15 - v16)) + (v8 - v16))) + ((v15 - (v17 - v18)) + (v9 - v18))
-	v20 := ((v19 + from32(table58[v0&7])) + fused32(v1, -0x1.05c61p-29, -v9)) + float32(v1*-0x1.950d88p-54)
+	v20 := ((v19 + from32(table62[v0&7])) + fused32(v1, -0x1.05c61p-29, -v9)) + float32(v1*-0x1.950d88p-54)
 	v21 := v17 + v20
 	v22 := v21 - v17
 	v23 := (v17 - (v21 - v22)) + (v20 - v22)
@@ -1780,44 +1777,54 @@ func rare24(v0 uint32, v1, v2, v3, v4 float32) (r0 float32) {
 }
 
 //go:noinline
-func rare25(v0, v1 float32, v2 uint32) (r0 float32) {
-	v3 := abs32(v0)
-	v4 := pick(v3 < 0x1p-126, bits32(float32(v3*0x1p+23))+0xf4800000, bits32(v3))
-	v5 := v4 + 0xc0ca0000
-	v6 := float32(int32(sar32(v5, 23)))
-	v7 := v5 >> 20
-	v8 := fused32(from32((v5&0x7fffff)+0x3f360000), from32(table0[v7&7]), -1)
-	v9 := fused32(v6, 0x1.62e4p-01, from32(table1[v7&7]))
-	v10 := float32(v8 * -0x1p-01)
-	v11 := fused32(v10, v8, v8)
-	v12 := v9 + v11
-	v13 := fused32(v6, 0x1.7f7d1cp-20, from32(table2[v7&7])) + fused32(v10, v8, v8-v11)
-	v14 := fused32(fused32(0x1.1d7624p-03, v8, -0x1.56c30ap-03), v8, 0x1.99a33cp-03)
-	v15 := fused32(float32(float32(v8*v8)*v8), fused32(fused32(v14, v8, -0x1.ffff86p-03), v8, 0x1.555554p-02), v13+((v9-v12)+v11))
-	v16 := v12 + v15
-	v17 := float32(v1 * v16)
-	v18 := fused32(v17, 0x1.715476p+03, 0x1.8p+23)
-	v19 := v18 - 0x1.8p+23
-	v20 := bits32(v18)
-	v21 := fused32(v1, (v12-v16)+v15, fused32(v19, -0x1.0bfbe8p-18, from32(table12[v20&7])))
-	v22 := fused32(v1, v16, float32(v19*-0x1.62ep-04)) + v21
-	v23 := fused32(fused32(0x1.550ca8p-05, v22, 0x1.555c84p-03), v22, 0x1.000002p-01)
-	v24 := from32(table13[v20&7])
-	v25 := sar32(v20+0xb4c00000, 3)
-	v26 := sar32(v25, 1)
-	v27 := float32(fused32(v24, fused32(float32(v22*v22), v23, v22), v24) * from32((v26+127)<<23))
-	v28 := pick(abs32(v17) <= 0x1.a834c2p+06, float32(v27*from32(((v25-v26)+127)<<23)), pick(v17 < 0, 0, v17+from32(0x7f800000)))
-	v29 := v28
-	if abs32(v17-0x1.62e43p+06) < 0x1p-12 {
-		v29 = rare24(v7, v6, v8, v1, v28)
+func rare26(v0, v1 float32) (r0 float32) {
+	v2 := pick(v0 < 0x1p-126, bits32(float32(v0*0x1p+23))+0xf4800000, bits32(v0))
+	v3 := v2 + 0xc0ca0000
+	v4 := float32(int32(sar32(v3, 23)))
+	v5 := v3 >> 20
+	v6 := fused32(from32((v3&0x7fffff)+0x3f360000), from32(table0[v5&7]), -1)
+	v7 := fused32(v4, 0x1.62e4p-01, from32(table1[v5&7]))
+	v8 := float32(v6 * -0x1p-01)
+	v9 := fused32(v8, v6, v6)
+	v10 := v7 + v9
+	v11 := fused32(v4, 0x1.7f7d1cp-20, from32(table2[v5&7])) + fused32(v8, v6, v6-v9)
+	v12 := fused32(fused32(0x1.1d7624p-03, v6, -0x1.56c30ap-03), v6, 0x1.99a33cp-03)
+	v13 := fused32(float32(float32(v6*v6)*v6), fused32(fused32(v12, v6, -0x1.ffff86p-03), v6, 0x1.555554p-02), v11+((v7-v10)+v9))
+	v14 := v10 + v13
+	v15 := float32(v1 * v14)
+	v16 := fused32(v15, 0x1.715476p+03, 0x1.8p+23)
+	v17 := v16 - 0x1.8p+23
+	v18 := bits32(v16)
+	v19 := fused32(v1, (v10-v14)+v13, fused32(v17, -0x1.0bfbe8p-18, from32(table16[v18&7])))
+	v20 := fused32(v1, v14, float32(v17*-0x1.62ep-04)) + v19
+	v21 := fused32(fused32(0x1.550ca8p-05, v20, 0x1.555c84p-03), v20, 0x1.000002p-01)
+	v22 := from32(table17[v18&7])
+	v23 := sar32(v18+0xb4c00000, 3)
+	v24 := sar32(v23, 1)
+	v25 := float32(fused32(v22, fused32(float32(v20*v20), v21, v20), v22) * from32((v24+127)<<23))
+	v26 := pick(abs32(v15) <= 0x1.a834c2p+06, float32(v25*from32(((v23-v24)+127)<<23)), pick(v15 < 0, 0, v15+from32(0x7f800000)))
+	v27 := v26
+	if abs32(v15-0x1.62e43p+06) < 0x1p-12 {
+		v27 = rare25(v5, v4, v6, v1, v26)
 	}
-	v30 := v3 < from32(0x7f800000)
-	v31 := pick(((0 < v3) && v30) && (abs32(v1) < from32(0x7f800000)), v29, pick[float32]((v3 < 1) != (v1 < 0), 0, from32(0x7f800000)))
-	v32 := float32(math.Floor(float64(v1)))
-	v33 := float32(v1 * 0x1p-01)
-	v34 := pick((v32 == v1) && (float32(math.Floor(float64(v33))) != v33), v2&0x80000000, 0)
-	v35 := pick((((v0 < 0) && v30) && (v32 != v1)) || ((v0 != v0) || (v1 != v1)), from32(0x7fc00000), from32(bits32(pick(v3 == 1, 1, v31))^v34))
-	return pick((v0 == 1) || (v1 == 0), 1, v35)
+	return v27
+}
+
+//go:noinline
+func rare27(v0, v1 float32, v2 bool, v3 uint32) (r0 float32) {
+	v4 := abs32(v0)
+	v5 := v4 < from32(0x7f800000)
+	v6 := abs32(v1) < from32(0x7f800000)
+	v7 := v0
+	if v2 && (((v0 != 0) && v5) && v6) {
+		v7 = rare26(v4, v1)
+	}
+	v8 := pick(((0 < v4) && v5) && v6, v7, pick[float32]((v4 < 1) != (v1 < 0), 0, from32(0x7f800000)))
+	v9 := float32(math.Floor(float64(v1)))
+	v10 := float32(v1 * 0x1p-01)
+	v11 := pick((v9 == v1) && (float32(math.Floor(float64(v10))) != v10), v3&0x80000000, 0)
+	v12 := pick((((v0 < 0) && v5) && (v9 != v1)) || ((v0 != v0) || (v1 != v1)), from32(0x7fc00000), from32(bits32(pick(v4 == 1, 1, v8))^v11))
+	return pick((v0 == 1) || (v1 == 0), 1, v12)
 }
 
 func pownF32Go(v0 float32, v1 uint32) (r0 float32) {
@@ -1826,7 +1833,7 @@ func pownF32Go(v0 float32, v1 uint32) (r0 float32) {
 	v4 := abs32(v2)
 	v5 := float32(0)
 	if 0x4b7fffff < int32(bits32(v4)) {
-		v5 = rare26(v1, v2)
+		v5 = rare28(v1, v2)
 	}
 	v6 := bits32(v3)
 	v7 := v6 + 0xc0ca0000
@@ -1845,30 +1852,30 @@ func pownF32Go(v0 float32, v1 uint32) (r0 float32) {
 	v20 := fused32(v19, 0x1.715476p+03, 0x1.8p+23)
 	v21 := v20 - 0x1.8p+23
 	v22 := bits32(v20)
-	v23 := fused32(v2, fused32(v18, v5, (v14-v18)+v17), fused32(v21, -0x1.0bfbe8p-18, from32(table12[v22&7])))
+	v23 := fused32(v2, fused32(v18, v5, (v14-v18)+v17), fused32(v21, -0x1.0bfbe8p-18, from32(table16[v22&7])))
 	v24 := fused32(v2, v18, float32(v21*-0x1.62ep-04)) + v23
 	v25 := fused32(fused32(0x1.550ca8p-05, v24, 0x1.555c84p-03), v24, 0x1.000002p-01)
-	v26 := from32(table13[v22&7])
+	v26 := from32(table17[v22&7])
 	v27 := (0x7effffff < (v6 + 0xff800000)) || (0x42ad496b < int32(bits32(abs32(v19))))
 	v28 := bits32(fused32(v26, fused32(float32(v24*v24), v25, v24), v26)) + ((v22 >> 3) << 23)
 	v29 := from32(v28)
 	if v27 {
-		v29 = rare28(v3, v6, v5, v2, v1, v4)
+		v29 = rare31(v3, v4, v27, v6, v5, v2, v1)
 	}
 	return from32(bits32(v29) ^ (bits32(v0) & (v1 << 31)))
 }
 
 //go:noinline
-func rare26(v0 uint32, v1 float32) (r0 float32) {
+func rare28(v0 uint32, v1 float32) (r0 float32) {
 	v2 := v0 & 255
 	return float32(((float32(int32(v0-v2)) - v1) + float32(int32(v2))) / v1)
 }
 
 //go:noinline
-func rare27(v0 uint32, v1 float32, v2 uint32, v3, v4, v5 float32) (r0 float32) {
+func rare29(v0 uint32, v1 float32, v2 uint32, v3, v4, v5 float32) (r0 float32) {
 	v6 := v0 & 255
-	v7 := from32(table56[v2&7])
-	v8 := from32(table57[v2&7])
+	v7 := from32(table60[v2&7])
+	v8 := from32(table61[v2&7])
 	v9 := float32(v3 * 0x1.62e43p-01)
 	v10 := fused32(v3, 0x1.62e43p-01, -v9)
 	v11 := float32(v3 * -0x1.05c61p-29)
@@ -1882,7 +1889,7 @@ func rare27(v0 uint32, v1 float32, v2 uint32, v3, v4, v5 float32) (r0 float32) {
 	v19 := v17 + v11
 	v20 := v19 - v17
 	v21 := (((v14 - (v15 - v16)) + (v8 - v16)) + ((v15 - (v17 - v18)) + (v10 - v18))) + ((v17 - (v19 - v20)) + (v11 - v20))
-	v22 := ((v21 + from32(table58[v2&7])) + fused32(v3, -0x1.05c61p-29, -v11)) + float32(v3*-0x1.950d88p-54)
+	v22 := ((v21 + from32(table62[v2&7])) + fused32(v3, -0x1.05c61p-29, -v11)) + float32(v3*-0x1.950d88p-54)
 	v23 := v19 + v22
 	v24 := v23 - v19
 	v25 := (v19 - (v23 - v24)) + (v22 - v24)
@@ -2093,43 +2100,53 @@ func rare27(v0 uint32, v1 float32, v2 uint32, v3, v4, v5 float32) (r0 float32) {
 }
 
 //go:noinline
-func rare28(v0 float32, v1 uint32, v2, v3 float32, v4 uint32, v5 float32) (r0 float32) {
-	v6 := pick(v0 < 0x1p-126, bits32(float32(v0*0x1p+23))+0xf4800000, v1) + 0xc0ca0000
-	v7 := float32(int32(sar32(v6, 23)))
-	v8 := v6 >> 20
-	v9 := fused32(from32((v6&0x7fffff)+0x3f360000), from32(table0[v8&7]), -1)
-	v10 := fused32(v7, 0x1.62e4p-01, from32(table1[v8&7]))
-	v11 := float32(v9 * -0x1p-01)
-	v12 := fused32(v11, v9, v9)
-	v13 := v10 + v12
-	v14 := fused32(v7, 0x1.7f7d1cp-20, from32(table2[v8&7])) + fused32(v11, v9, v9-v12)
-	v15 := fused32(fused32(0x1.1d7624p-03, v9, -0x1.56c30ap-03), v9, 0x1.99a33cp-03)
-	v16 := fused32(float32(float32(v9*v9)*v9), fused32(fused32(v15, v9, -0x1.ffff86p-03), v9, 0x1.555554p-02), v14+((v10-v13)+v12))
-	v17 := v13 + v16
-	v18 := float32(v3 * v17)
-	v19 := fused32(v18, 0x1.715476p+03, 0x1.8p+23)
-	v20 := v19 - 0x1.8p+23
-	v21 := bits32(v19)
-	v22 := fused32(v3, fused32(v17, v2, (v13-v17)+v16), fused32(v20, -0x1.0bfbe8p-18, from32(table12[v21&7])))
-	v23 := fused32(v3, v17, float32(v20*-0x1.62ep-04)) + v22
-	v24 := fused32(fused32(0x1.550ca8p-05, v23, 0x1.555c84p-03), v23, 0x1.000002p-01)
-	v25 := from32(table13[v21&7])
-	v26 := sar32(v21+0xb4c00000, 3)
-	v27 := sar32(v26, 1)
-	v28 := float32(fused32(v25, fused32(float32(v23*v23), v24, v23), v25) * from32((v27+127)<<23))
-	v29 := pick(abs32(v18) <= 0x1.a834c2p+06, float32(v28*from32(((v26-v27)+127)<<23)), pick(v18 < 0, 0, v18+from32(0x7f800000)))
-	v30 := v29
-	if abs32(v18-0x1.62e43p+06) < 0x1p-12 {
-		v30 = rare27(v4, v3, v8, v7, v9, v29)
+func rare30(v0 float32, v1 uint32, v2, v3 float32, v4 uint32) (r0 float32) {
+	v5 := pick(v0 < 0x1p-126, bits32(float32(v0*0x1p+23))+0xf4800000, v1) + 0xc0ca0000
+	v6 := float32(int32(sar32(v5, 23)))
+	v7 := v5 >> 20
+	v8 := fused32(from32((v5&0x7fffff)+0x3f360000), from32(table0[v7&7]), -1)
+	v9 := fused32(v6, 0x1.62e4p-01, from32(table1[v7&7]))
+	v10 := float32(v8 * -0x1p-01)
+	v11 := fused32(v10, v8, v8)
+	v12 := v9 + v11
+	v13 := fused32(v6, 0x1.7f7d1cp-20, from32(table2[v7&7])) + fused32(v10, v8, v8-v11)
+	v14 := fused32(fused32(0x1.1d7624p-03, v8, -0x1.56c30ap-03), v8, 0x1.99a33cp-03)
+	v15 := fused32(float32(float32(v8*v8)*v8), fused32(fused32(v14, v8, -0x1.ffff86p-03), v8, 0x1.555554p-02), v13+((v9-v12)+v11))
+	v16 := v12 + v15
+	v17 := float32(v3 * v16)
+	v18 := fused32(v17, 0x1.715476p+03, 0x1.8p+23)
+	v19 := v18 - 0x1.8p+23
+	v20 := bits32(v18)
+	v21 := fused32(v3, fused32(v16, v2, (v12-v16)+v15), fused32(v19, -0x1.0bfbe8p-18, from32(table16[v20&7])))
+	v22 := fused32(v3, v16, float32(v19*-0x1.62ep-04)) + v21
+	v23 := fused32(fused32(0x1.550ca8p-05, v22, 0x1.555c84p-03), v22, 0x1.000002p-01)
+	v24 := from32(table17[v20&7])
+	v25 := sar32(v20+0xb4c00000, 3)
+	v26 := sar32(v25, 1)
+	v27 := float32(fused32(v24, fused32(float32(v22*v22), v23, v22), v24) * from32((v26+127)<<23))
+	v28 := pick(abs32(v17) <= 0x1.a834c2p+06, float32(v27*from32(((v25-v26)+127)<<23)), pick(v17 < 0, 0, v17+from32(0x7f800000)))
+	v29 := v28
+	if abs32(v17-0x1.62e43p+06) < 0x1p-12 {
+		v29 = rare29(v4, v3, v7, v6, v8, v28)
 	}
-	v31 := v0 < from32(0x7f800000)
-	v32 := v0 == 1
-	v33 := pick(((0 < v0) && v31) && (v5 < from32(0x7f800000)), v30, pick[float32]((v0 < 1) != (v3 < 0), 0, from32(0x7f800000)))
-	v34 := float32(math.Floor(float64(v3)))
-	v35 := float32(v3 * 0x1p-01)
-	v36 := pick((v34 == v3) && (float32(math.Floor(float64(v35))) != v35), v1&0x80000000, 0)
-	v37 := pick((((v0 < 0) && v31) && (v34 != v3)) || ((v0 != v0) || (v3 != v3)), from32(0x7fc00000), from32(bits32(pick(v32, 1, v33))^v36))
-	return pick(v32 || (v3 == 0), 1, v37)
+	return v29
+}
+
+//go:noinline
+func rare31(v0, v1 float32, v2 bool, v3 uint32, v4, v5 float32, v6 uint32) (r0 float32) {
+	v7 := v0 < from32(0x7f800000)
+	v8 := v1 < from32(0x7f800000)
+	v9 := v0
+	if v2 && (((v0 != 0) && v7) && v8) {
+		v9 = rare30(v0, v3, v4, v5, v6)
+	}
+	v10 := v0 == 1
+	v11 := pick(((0 < v0) && v7) && v8, v9, pick[float32]((v0 < 1) != (v5 < 0), 0, from32(0x7f800000)))
+	v12 := float32(math.Floor(float64(v5)))
+	v13 := float32(v5 * 0x1p-01)
+	v14 := pick((v12 == v5) && (float32(math.Floor(float64(v13))) != v13), v3&0x80000000, 0)
+	v15 := pick((((v0 < 0) && v7) && (v12 != v5)) || ((v0 != v0) || (v5 != v5)), from32(0x7fc00000), from32(bits32(pick(v10, 1, v11))^v14))
+	return pick(v10 || (v5 == 0), 1, v15)
 }
 
 func powrF32Go(v0, v1 float32) (r0 float32) {
@@ -2150,61 +2167,71 @@ func powrF32Go(v0, v1 float32) (r0 float32) {
 	v16 := fused32(v15, 0x1.715476p+03, 0x1.8p+23)
 	v17 := v16 - 0x1.8p+23
 	v18 := bits32(v16)
-	v19 := fused32(v1, (v10-v14)+v13, fused32(v17, -0x1.0bfbe8p-18, from32(table12[v18&7])))
+	v19 := fused32(v1, (v10-v14)+v13, fused32(v17, -0x1.0bfbe8p-18, from32(table16[v18&7])))
 	v20 := fused32(v1, v14, float32(v17*-0x1.62ep-04)) + v19
 	v21 := fused32(fused32(0x1.550ca8p-05, v20, 0x1.555c84p-03), v20, 0x1.000002p-01)
-	v22 := from32(table13[v18&7])
+	v22 := from32(table17[v18&7])
 	v23 := (0x7effffff < (v2 + 0xff800000)) || (0x42ad496b < int32(bits32(abs32(v15))))
 	v24 := bits32(fused32(v22, fused32(float32(v20*v20), v21, v20), v22)) + ((v18 >> 3) << 23)
 	v25 := from32(v24)
 	if v23 {
-		v25 = rare29(v0, v1)
+		v25 = rare33(v0, v1, v23)
 	}
 	return v25
 }
 
 //go:noinline
-func rare29(v0, v1 float32) (r0 float32) {
-	v2 := abs32(v0)
-	v3 := bits32(v2)
-	v4 := pick(v2 < 0x1p-126, bits32(float32(v2*0x1p+23))+0xf4800000, v3) + 0xc0ca0000
-	v5 := float32(int32(sar32(v4, 23)))
-	v6 := v4 >> 20
-	v7 := fused32(from32((v4&0x7fffff)+0x3f360000), from32(table0[v6&7]), -1)
-	v8 := fused32(v5, 0x1.62e4p-01, from32(table1[v6&7]))
-	v9 := float32(v7 * -0x1p-01)
-	v10 := fused32(v9, v7, v7)
-	v11 := v8 + v10
-	v12 := fused32(v5, 0x1.7f7d1cp-20, from32(table2[v6&7])) + fused32(v9, v7, v7-v10)
-	v13 := fused32(fused32(0x1.1d7624p-03, v7, -0x1.56c30ap-03), v7, 0x1.99a33cp-03)
-	v14 := fused32(float32(float32(v7*v7)*v7), fused32(fused32(v13, v7, -0x1.ffff86p-03), v7, 0x1.555554p-02), v12+((v8-v11)+v10))
-	v15 := v11 + v14
-	v16 := float32(v1 * v15)
-	v17 := fused32(v16, 0x1.715476p+03, 0x1.8p+23)
-	v18 := v17 - 0x1.8p+23
-	v19 := bits32(v17)
-	v20 := fused32(v1, (v11-v15)+v14, fused32(v18, -0x1.0bfbe8p-18, from32(table12[v19&7])))
-	v21 := fused32(v1, v15, float32(v18*-0x1.62ep-04)) + v20
-	v22 := fused32(fused32(0x1.550ca8p-05, v21, 0x1.555c84p-03), v21, 0x1.000002p-01)
-	v23 := from32(table13[v19&7])
-	v24 := sar32(v19+0xb4c00000, 3)
-	v25 := sar32(v24, 1)
-	v26 := float32(fused32(v23, fused32(float32(v21*v21), v22, v21), v23) * from32((v25+127)<<23))
-	v27 := pick(abs32(v16) <= 0x1.a834c2p+06, float32(v26*from32(((v24-v25)+127)<<23)), pick(v16 < 0, 0, v16+from32(0x7f800000)))
-	v28 := v27
-	if abs32(v16-0x1.62e43p+06) < 0x1p-12 {
-		v28 = rare24(v6, v5, v7, v1, v27)
+func rare32(v0 float32, v1 uint32, v2 float32) (r0 float32) {
+	v3 := pick(v0 < 0x1p-126, bits32(float32(v0*0x1p+23))+0xf4800000, v1) + 0xc0ca0000
+	v4 := float32(int32(sar32(v3, 23)))
+	v5 := v3 >> 20
+	v6 := fused32(from32((v3&0x7fffff)+0x3f360000), from32(table0[v5&7]), -1)
+	v7 := fused32(v4, 0x1.62e4p-01, from32(table1[v5&7]))
+	v8 := float32(v6 * -0x1p-01)
+	v9 := fused32(v8, v6, v6)
+	v10 := v7 + v9
+	v11 := fused32(v4, 0x1.7f7d1cp-20, from32(table2[v5&7])) + fused32(v8, v6, v6-v9)
+	v12 := fused32(fused32(0x1.1d7624p-03, v6, -0x1.56c30ap-03), v6, 0x1.99a33cp-03)
+	v13 := fused32(float32(float32(v6*v6)*v6), fused32(fused32(v12, v6, -0x1.ffff86p-03), v6, 0x1.555554p-02), v11+((v7-v10)+v9))
+	v14 := v10 + v13
+	v15 := float32(v2 * v14)
+	v16 := fused32(v15, 0x1.715476p+03, 0x1.8p+23)
+	v17 := v16 - 0x1.8p+23
+	v18 := bits32(v16)
+	v19 := fused32(v2, (v10-v14)+v13, fused32(v17, -0x1.0bfbe8p-18, from32(table16[v18&7])))
+	v20 := fused32(v2, v14, float32(v17*-0x1.62ep-04)) + v19
+	v21 := fused32(fused32(0x1.550ca8p-05, v20, 0x1.555c84p-03), v20, 0x1.000002p-01)
+	v22 := from32(table17[v18&7])
+	v23 := sar32(v18+0xb4c00000, 3)
+	v24 := sar32(v23, 1)
+	v25 := float32(fused32(v22, fused32(float32(v20*v20), v21, v20), v22) * from32((v24+127)<<23))
+	v26 := pick(abs32(v15) <= 0x1.a834c2p+06, float32(v25*from32(((v23-v24)+127)<<23)), pick(v15 < 0, 0, v15+from32(0x7f800000)))
+	v27 := v26
+	if abs32(v15-0x1.62e43p+06) < 0x1p-12 {
+		v27 = rare25(v5, v4, v6, v2, v26)
 	}
-	v29 := pick(0 < v0, pick(v0 < from32(0x7f800000), v0-1, v0), pick[float32](v0 == 0, from32(0xff800000), from32(0x7fc00000)))
-	v30 := float32(v1 * v29)
-	v31 := v2 < from32(0x7f800000)
-	v32 := v2 == 1
-	v33 := pick(((0 < v2) && v31) && (abs32(v1) < from32(0x7f800000)), v28, pick[float32]((v2 < 1) != (v1 < 0), 0, from32(0x7f800000)))
-	v34 := float32(math.Floor(float64(v1)))
-	v35 := float32(v1 * 0x1p-01)
-	v36 := pick((v34 == v1) && (float32(math.Floor(float64(v35))) != v35), v3&0x80000000, 0)
-	v37 := pick((((v2 < 0) && v31) && (v34 != v1)) || ((v2 != v2) || (v1 != v1)), from32(0x7fc00000), from32(bits32(pick(v32, 1, v33))^v36))
-	return pick(v30 != v30, from32(0x7fc00000), pick(v32 || (v1 == 0), 1, v37))
+	return v27
+}
+
+//go:noinline
+func rare33(v0, v1 float32, v2 bool) (r0 float32) {
+	v3 := abs32(v0)
+	v4 := bits32(v3)
+	v5 := v3 < from32(0x7f800000)
+	v6 := abs32(v1) < from32(0x7f800000)
+	v7 := v0
+	if v2 && (((v0 != 0) && v5) && v6) {
+		v7 = rare32(v3, v4, v1)
+	}
+	v8 := pick(0 < v0, pick(v0 < from32(0x7f800000), v0-1, v0), pick[float32](v0 == 0, from32(0xff800000), from32(0x7fc00000)))
+	v9 := float32(v1 * v8)
+	v10 := v3 == 1
+	v11 := pick(((0 < v3) && v5) && v6, v7, pick[float32]((v3 < 1) != (v1 < 0), 0, from32(0x7f800000)))
+	v12 := float32(math.Floor(float64(v1)))
+	v13 := float32(v1 * 0x1p-01)
+	v14 := pick((v12 == v1) && (float32(math.Floor(float64(v13))) != v13), v4&0x80000000, 0)
+	v15 := pick((((v3 < 0) && v5) && (v12 != v1)) || ((v3 != v3) || (v1 != v1)), from32(0x7fc00000), from32(bits32(pick(v10, 1, v11))^v14))
+	return pick(v9 != v9, from32(0x7fc00000), pick(v10 || (v1 == 0), 1, v15))
 }
 
 func radiansF32(v0 float32) (r0 float32) {
@@ -2216,7 +2243,7 @@ func remainderF32Go(v0, v1 float32) (r0 float32) {
 	v3 := abs32(v0)
 	v4 := v3
 	if float32(v2*0x1p+21) < v3 {
-		v4 = rare13(v2, v3)
+		v4 = rare14(v2, v3)
 	}
 	v5 := float32(math.Trunc(float64(float32(v4 / v2))))
 	v6 := fused32(-v5, min32(v2, 0x1.fffffep+127), v4)
@@ -2232,7 +2259,7 @@ func remquoF32Go(v0, v1 float32) (r0 float32, r1 uint32) {
 	v3 := abs32(v0)
 	v4 := v3
 	if float32(v2*0x1p+21) < v3 {
-		v4 = rare13(v2, v3)
+		v4 = rare14(v2, v3)
 	}
 	v5 := float32(math.Trunc(float64(float32(v4 / v2))))
 	v6 := fused32(-v5, min32(v2, 0x1.fffffep+127), v4)
@@ -2274,24 +2301,24 @@ func rootnF32Go(v0 float32, v1 uint32) (r0 float32) {
 	v22 := fused32(v21, 0x1.715476p+03, 0x1.8p+23)
 	v23 := v22 - 0x1.8p+23
 	v24 := bits32(v22)
-	v25 := fused32(v5, fused32(v20, v7, (v16-v20)+v19), fused32(v23, -0x1.0bfbe8p-18, from32(table12[v24&7])))
+	v25 := fused32(v5, fused32(v20, v7, (v16-v20)+v19), fused32(v23, -0x1.0bfbe8p-18, from32(table16[v24&7])))
 	v26 := fused32(v5, v20, float32(v23*-0x1.62ep-04)) + v25
 	v27 := fused32(fused32(0x1.550ca8p-05, v26, 0x1.555c84p-03), v26, 0x1.000002p-01)
-	v28 := from32(table13[v24&7])
+	v28 := from32(table17[v24&7])
 	v29 := (0x7effffff < (v8 + 0xff800000)) || (0x42ad496b < int32(bits32(abs32(v21))))
 	v30 := bits32(fused32(v28, fused32(float32(v26*v26), v27, v26), v28)) + ((v24 >> 3) << 23)
 	v31 := from32(v30)
 	if v29 {
-		v31 = rare31(v8, v7, v5, v2, v6)
+		v31 = rare36(v8, v5, v29, v7, v2, v6)
 	}
 	return from32(bits32(v31) ^ v4)
 }
 
 //go:noinline
-func rare30(v0, v1 float32, v2 uint32, v3, v4, v5, v6 float32) (r0 float32) {
+func rare34(v0, v1 float32, v2 uint32, v3, v4, v5, v6 float32) (r0 float32) {
 	v7 := -float32(v0 / v1)
-	v8 := from32(table56[v2&7])
-	v9 := from32(table57[v2&7])
+	v8 := from32(table60[v2&7])
+	v9 := from32(table61[v2&7])
 	v10 := float32(v3 * 0x1.62e43p-01)
 	v11 := fused32(v3, 0x1.62e43p-01, -v10)
 	v12 := float32(v3 * -0x1.05c61p-29)
@@ -2305,7 +2332,7 @@ func rare30(v0, v1 float32, v2 uint32, v3, v4, v5, v6 float32) (r0 float32) {
 	v20 := v18 + v12
 	v21 := v20 - v18
 	v22 := (((v15 - (v16 - v17)) + (v9 - v17)) + ((v16 - (v18 - v19)) + (v11 - v19))) + ((v18 - (v20 - v21)) + (v12 - v21))
-	v23 := ((v22 + from32(table58[v2&7])) + fused32(v3, -0x1.05c61p-29, -v12)) + float32(v3*-0x1.950d88p-54)
+	v23 := ((v22 + from32(table62[v2&7])) + fused32(v3, -0x1.05c61p-29, -v12)) + float32(v3*-0x1.950d88p-54)
 	v24 := v20 + v23
 	v25 := v24 - v20
 	v26 := (v20 - (v24 - v25)) + (v23 - v25)
@@ -2514,48 +2541,57 @@ func rare30(v0, v1 float32, v2 uint32, v3, v4, v5, v6 float32) (r0 float32) {
 }
 
 //go:noinline
-func rare31(v0 uint32, v1, v2, v3, v4 float32) (r0 float32) {
-	v5 := from32(v0)
-	v6 := abs32(v5)
-	v7 := pick(v6 < 0x1p-126, bits32(float32(v6*0x1p+23))+0xf4800000, bits32(v6))
-	v8 := v7 + 0xc0ca0000
-	v9 := float32(int32(sar32(v8, 23)))
-	v10 := v8 >> 20
-	v11 := fused32(from32((v8&0x7fffff)+0x3f360000), from32(table0[v10&7]), -1)
-	v12 := fused32(v9, 0x1.62e4p-01, from32(table1[v10&7]))
-	v13 := float32(v11 * -0x1p-01)
-	v14 := fused32(v13, v11, v11)
-	v15 := v12 + v14
-	v16 := fused32(v9, 0x1.7f7d1cp-20, from32(table2[v10&7])) + fused32(v13, v11, v11-v14)
-	v17 := fused32(fused32(0x1.1d7624p-03, v11, -0x1.56c30ap-03), v11, 0x1.99a33cp-03)
-	v18 := fused32(float32(float32(v11*v11)*v11), fused32(fused32(v17, v11, -0x1.ffff86p-03), v11, 0x1.555554p-02), v16+((v12-v15)+v14))
-	v19 := v15 + v18
-	v20 := float32(v2 * v19)
-	v21 := fused32(v20, 0x1.715476p+03, 0x1.8p+23)
-	v22 := v21 - 0x1.8p+23
-	v23 := bits32(v21)
-	v24 := fused32(v2, fused32(v19, v1, (v15-v19)+v18), fused32(v22, -0x1.0bfbe8p-18, from32(table12[v23&7])))
-	v25 := fused32(v2, v19, float32(v22*-0x1.62ep-04)) + v24
-	v26 := fused32(fused32(0x1.550ca8p-05, v25, 0x1.555c84p-03), v25, 0x1.000002p-01)
-	v27 := from32(table13[v23&7])
-	v28 := sar32(v23+0xb4c00000, 3)
-	v29 := sar32(v28, 1)
-	v30 := float32(fused32(v27, fused32(float32(v25*v25), v26, v25), v27) * from32((v29+127)<<23))
-	v31 := pick(abs32(v20) <= 0x1.a834c2p+06, float32(v30*from32(((v28-v29)+127)<<23)), pick(v20 < 0, 0, v20+from32(0x7f800000)))
-	v32 := v31
-	if abs32(v20-0x1.62e43p+06) < 0x1p-12 {
-		v32 = rare30(v1, v3, v10, v9, v11, v4, v31)
+func rare35(v0, v1, v2, v3, v4 float32) (r0 float32) {
+	v5 := pick(v0 < 0x1p-126, bits32(float32(v0*0x1p+23))+0xf4800000, bits32(v0))
+	v6 := v5 + 0xc0ca0000
+	v7 := float32(int32(sar32(v6, 23)))
+	v8 := v6 >> 20
+	v9 := fused32(from32((v6&0x7fffff)+0x3f360000), from32(table0[v8&7]), -1)
+	v10 := fused32(v7, 0x1.62e4p-01, from32(table1[v8&7]))
+	v11 := float32(v9 * -0x1p-01)
+	v12 := fused32(v11, v9, v9)
+	v13 := v10 + v12
+	v14 := fused32(v7, 0x1.7f7d1cp-20, from32(table2[v8&7])) + fused32(v11, v9, v9-v12)
+	v15 := fused32(fused32(0x1.1d7624p-03, v9, -0x1.56c30ap-03), v9, 0x1.99a33cp-03)
+	v16 := fused32(float32(float32(v9*v9)*v9), fused32(fused32(v15, v9, -0x1.ffff86p-03), v9, 0x1.555554p-02), v14+((v10-v13)+v12))
+	v17 := v13 + v16
+	v18 := float32(v2 * v17)
+	v19 := fused32(v18, 0x1.715476p+03, 0x1.8p+23)
+	v20 := v19 - 0x1.8p+23
+	v21 := bits32(v19)
+	v22 := fused32(v2, fused32(v17, v1, (v13-v17)+v16), fused32(v20, -0x1.0bfbe8p-18, from32(table16[v21&7])))
+	v23 := fused32(v2, v17, float32(v20*-0x1.62ep-04)) + v22
+	v24 := fused32(fused32(0x1.550ca8p-05, v23, 0x1.555c84p-03), v23, 0x1.000002p-01)
+	v25 := from32(table17[v21&7])
+	v26 := sar32(v21+0xb4c00000, 3)
+	v27 := sar32(v26, 1)
+	v28 := float32(fused32(v25, fused32(float32(v23*v23), v24, v23), v25) * from32((v27+127)<<23))
+	v29 := pick(abs32(v18) <= 0x1.a834c2p+06, float32(v28*from32(((v26-v27)+127)<<23)), pick(v18 < 0, 0, v18+from32(0x7f800000)))
+	v30 := v29
+	if abs32(v18-0x1.62e43p+06) < 0x1p-12 {
+		v30 = rare34(v1, v3, v8, v7, v9, v4, v29)
 	}
-	v33 := v5 < 0
-	v34 := abs32(v2) < from32(0x7f800000)
-	v35 := v6 < from32(0x7f800000)
-	v36 := pick(((0 < v6) && v35) && v34, v32, pick[float32]((v6 < 1) != (v2 < 0), 0, from32(0x7f800000)))
-	v37 := float32(math.Floor(float64(v2)))
-	v38 := float32(v2 * 0x1p-01)
-	v39 := pick((v37 == v2) && (float32(math.Floor(float64(v38))) != v38), v0&0x80000000, 0)
-	v40 := pick(((v33 && v35) && (v37 != v2)) || ((v5 != v5) || (v2 != v2)), from32(0x7fc00000), from32(bits32(pick(v6 == 1, 1, v36))^v39))
-	v41 := pick(v33 || !v34, from32(0x7fc00000), pick((v5 == 1) || (v2 == 0), 1, v40))
-	return v41
+	return v30
+}
+
+//go:noinline
+func rare36(v0 uint32, v1 float32, v2 bool, v3, v4, v5 float32) (r0 float32) {
+	v6 := from32(v0)
+	v7 := abs32(v6)
+	v8 := v7 < from32(0x7f800000)
+	v9 := abs32(v1) < from32(0x7f800000)
+	v10 := v6
+	if v2 && (((v6 != 0) && v8) && v9) {
+		v10 = rare35(v7, v3, v1, v4, v5)
+	}
+	v11 := v6 < 0
+	v12 := pick(((0 < v7) && v8) && v9, v10, pick[float32]((v7 < 1) != (v1 < 0), 0, from32(0x7f800000)))
+	v13 := float32(math.Floor(float64(v1)))
+	v14 := float32(v1 * 0x1p-01)
+	v15 := pick((v13 == v1) && (float32(math.Floor(float64(v14))) != v14), v0&0x80000000, 0)
+	v16 := pick(((v11 && v8) && (v13 != v1)) || ((v6 != v6) || (v1 != v1)), from32(0x7fc00000), from32(bits32(pick(v7 == 1, 1, v12))^v15))
+	v17 := pick(v11 || !v9, from32(0x7fc00000), pick((v6 == 1) || (v1 == 0), 1, v16))
+	return v17
 }
 
 func roundF32(v0 float32) (r0 float32) {
@@ -2570,13 +2606,13 @@ func rsqrtF32Go(v0 float32) (r0 float32) {
 	v4 := fused32(fused32(fused32(0x1.fc83fap-03, v3, 0x1.198634p-02), v3, 0x1.3ffebep-02), v3, 0x1.7fff6ep-02)
 	v5 := fused32(float32(v2*v3), fused32(v4, v3, 0x1p-01), v2)
 	if 0x7d000000 < (v1 + 0xff800000) {
-		v5 = rare32(v0)
+		v5 = rare37(v0)
 	}
 	return v5
 }
 
 //go:noinline
-func rare32(v0 float32) (r0 float32) {
+func rare37(v0 float32) (r0 float32) {
 	v1 := pick[float32](v0 < 1, 0x1p+32, 0x1p-32)
 	v2 := float32(v0 * float32(v1*v1))
 	v3 := from32((0x5f374000 - (bits32(v2) >> 1)) & 0xfffff000)
@@ -2591,11 +2627,11 @@ func sigmoidF32Go(v0 float32) (r0 float32) {
 	v2 := fused32(v1, 0x1.715476p+03, 0x1.8p+23)
 	v3 := v2 - 0x1.8p+23
 	v4 := bits32(v2)
-	v5 := fused32(v3, -0x1.0bfbe8p-18, 0+from32(table12[v4&7]))
+	v5 := fused32(v3, -0x1.0bfbe8p-18, 0+from32(table16[v4&7]))
 	v6 := fused32(v3, -0x1.62ep-04, v1)
 	v7 := v6 + v5
 	v8 := fused32(float32(v7*v7), fused32(fused32(0x1.550ca8p-05, v7, 0x1.555c84p-03), v7, 0x1.000002p-01), (v6-v7)+v5)
-	v9 := from32(table13[v4&7])
+	v9 := from32(table17[v4&7])
 	v10 := fused32(v9, v7, v9)
 	v11 := fused32(v9, v8, fused32(v9, v7, v9-v10))
 	v12 := v10 + v11
@@ -2609,25 +2645,25 @@ func sigmoidF32Go(v0 float32) (r0 float32) {
 	v20 := fused32(v19, ((v14-(v15-v16))+(1-v16))+float32(((v10-v12)+v11)*v13), fused32(v19, v15, 1)+0)
 	v21 := pick(80 < v0, 1, v18+float32(v20*v17))
 	if v0 < -80 {
-		v21 = rare33(v0)
+		v21 = rare38(v0)
 	}
 	return v21
 }
 
 //go:noinline
-func rare33(v0 float32) (r0 float32) {
+func rare38(v0 float32) (r0 float32) {
 	v1 := max32(-125, v0)
 	v2 := fused32(v1, 0x1.715476p+03, 0x1.8p+23)
 	v3 := v2 - 0x1.8p+23
 	v4 := bits32(v2)
-	v5 := fused32(v3, -0x1.0bfbe8p-18, from32(0x80000000)+from32(table12[v4&7]))
+	v5 := fused32(v3, -0x1.0bfbe8p-18, from32(0x80000000)+from32(table16[v4&7]))
 	v6 := fused32(v3, -0x1.62ep-04, v1)
 	v7 := v6 + v5
 	v8 := fused32(float32(v7*v7), fused32(fused32(0x1.550ca8p-05, v7, 0x1.555c84p-03), v7, 0x1.000002p-01), (v6-v7)+v5)
-	v9 := from32(table13[v4&7])
+	v9 := from32(table17[v4&7])
 	v10 := fused32(v9, v7, v9)
 	v11 := float32(v10 * 1)
-	v12 := fused32(fused32(v9, v8, fused32(v9, v7, v9-v10)), 1, fused32(v10, 1, -v11))
+	v12 := fused32(v9, v8, fused32(v9, v7, v9-v10)) + (v10 + (-v11))
 	v13 := v11 + v12
 	v14 := sar32(v4+0xb4c00000, 3)
 	v15 := sar32(v14, 1)
@@ -2666,11 +2702,11 @@ func siluF32Go(v0 float32) (r0 float32) {
 	v2 := fused32(v1, 0x1.715476p+03, 0x1.8p+23)
 	v3 := v2 - 0x1.8p+23
 	v4 := bits32(v2)
-	v5 := fused32(v3, -0x1.0bfbe8p-18, 0+from32(table12[v4&7]))
+	v5 := fused32(v3, -0x1.0bfbe8p-18, 0+from32(table16[v4&7]))
 	v6 := fused32(v3, -0x1.62ep-04, v1)
 	v7 := v6 + v5
 	v8 := fused32(float32(v7*v7), fused32(fused32(0x1.550ca8p-05, v7, 0x1.555c84p-03), v7, 0x1.000002p-01), (v6-v7)+v5)
-	v9 := from32(table13[v4&7])
+	v9 := from32(table17[v4&7])
 	v10 := fused32(v9, v7, v9)
 	v11 := fused32(v9, v8, fused32(v9, v7, v9-v10))
 	v12 := v10 + v11
@@ -2685,22 +2721,22 @@ func siluF32Go(v0 float32) (r0 float32) {
 	v21 := pick(80 < v0, v0, from32(bits32(v18+float32(v20*v17))|(bits32(v0)&0x80000000)))
 	v22 := v21
 	if v0 < -80 {
-		v22 = rare34(v0)
+		v22 = rare39(v0)
 	}
 	return v22
 }
 
 //go:noinline
-func rare34(v0 float32) (r0 float32) {
+func rare39(v0 float32) (r0 float32) {
 	v1 := max32(-125, v0)
 	v2 := fused32(v1, 0x1.715476p+03, 0x1.8p+23)
 	v3 := v2 - 0x1.8p+23
 	v4 := bits32(v2)
-	v5 := fused32(v3, -0x1.0bfbe8p-18, from32(0x80000000)+from32(table12[v4&7]))
+	v5 := fused32(v3, -0x1.0bfbe8p-18, from32(0x80000000)+from32(table16[v4&7]))
 	v6 := fused32(v3, -0x1.62ep-04, v1)
 	v7 := v6 + v5
 	v8 := fused32(float32(v7*v7), fused32(fused32(0x1.550ca8p-05, v7, 0x1.555c84p-03), v7, 0x1.000002p-01), (v6-v7)+v5)
-	v9 := from32(table13[v4&7])
+	v9 := from32(table17[v4&7])
 	v10 := fused32(v9, v7, v9)
 	v11 := float32(v10 * v1)
 	v12 := fused32(fused32(v9, v8, fused32(v9, v7, v9-v10)), v1, fused32(v10, v1, -v11))
@@ -2732,36 +2768,34 @@ func sinF32Go(v0 float32) (r0 float32) {
 	v1 := fused32(v0, 0x1.45f306p-01, 0x1.8p+23)
 	v2 := v1 - 0x1.8p+23
 	v3 := fused32(v2, -0x1.921fb4p+00, v0)
-	v4 := v3 - float32(v2*0x1.4442dp-24)
-	v5 := fused32(v2, 0x1.84698ap-48, fused32(v2, 0x1.4442dp-24, v4-v3))
-	v6 := bits32(v1)
-	v7 := float32(v4 * v4)
-	v8 := float32(v4 * v7)
-	v9 := fused32(v8, fused32(fused32(0x1.99e72p-16, v7, -0x1.6c0c26p-10), v7, 0x1.55554ap-05), v5)
-	v10 := fused32(float32(v4*-0x1p-01), v4, float32(v4*v9))
-	v11 := fused32(fused32(-0x1.992ab4p-13, v7, 0x1.1106e2p-07), v7, -0x1.555544p-03)
-	v12 := fused32(from32(table10[v6&3]), v4-fused32(-v8, v11, fused32(v5, v10, v5)), float32(from32(table9[v6&3])*(v10+1)))
-	v13 := bits32(abs32(v0))
-	v14 := v12
-	if 0x46000000 < int32(v13) {
-		v14 = rare35(v13, v0)
+	v4 := fused32(v2, -0x1.444p-24, v3)
+	v5 := bits32(v1)
+	v6 := float32(v4 * v4)
+	v7 := fused32(fused32(from32(table12[v5&1]), v6, from32(table11[v5&1])), v6, from32(table10[v5&1]))
+	v8 := fused32(-v4, fused32(v7, v6, from32(table9[v5&1])), fused32(v2, 0x1.68c234p-39, fused32(v2, 0x1.444p-24, v4-v3)))
+	v9 := from32(table13[v5&3])
+	v10 := from32(table14[v5&3])
+	v11 := bits32(abs32(v0))
+	v12 := fused32(fused32(v9, v4, -v10), v8, fused32(v10, v4, v9))
+	if 0x46000000 < int32(v11) {
+		v12 = rare41(v11, v0)
 	}
-	return v14
+	return v12
 }
 
 //go:noinline
-func rare35(v0 uint32, v1 float32) (r0 float32) {
+func rare40(v0 uint32, v1 float32) (r0 float32) {
 	v2 := (v0 & 0x7fffff) | 0x800000
 	v3 := (v0 >> 23) + 0xffffff88
 	v4 := v3 >> 5
 	v5 := v3 & 31
-	v6 := table11[(v4+2)&7]
+	v6 := table15[(v4+2)&7]
 	v7 := 32 - v5
-	v8 := mulHi(v2, (v6<<v5)|(table11[(v4+3)&7]>>v7))
-	v9 := table11[(v4+1)&7]
+	v8 := mulHi(v2, (v6<<v5)|(table15[(v4+3)&7]>>v7))
+	v9 := table15[(v4+1)&7]
 	v10 := (v9 << v5) | (v6 >> v7)
 	v11 := (v2 * v10) + v8
-	v12 := (v2 * ((table11[v4&7] << v5) | (v9 >> v7))) + mulHi(v2, v10)
+	v12 := (v2 * ((table15[v4&7] << v5) | (v9 >> v7))) + mulHi(v2, v10)
 	v13 := pick(v11 < v8, v12+1, v12)
 	v14 := (v13 + 0x20000000) >> 30
 	v15 := v13 - (v14 << 30)
@@ -2779,42 +2813,97 @@ func rare35(v0 uint32, v1 float32) (r0 float32) {
 	v27 := bits32(v1) & 0x80000000
 	v28 := from32(bits32(v25) ^ v27)
 	v29 := float32(v28 * v28)
-	v30 := float32(v28 * v29)
-	v31 := fused32(fused32(0x1.99e72p-16, v29, -0x1.6c0c26p-10), v29, 0x1.55554ap-05)
-	v32 := -from32(bits32((v22-v25)+v24) ^ v27)
-	v33 := fused32(float32(v28*-0x1p-01), v28, float32(v28*fused32(v30, v31, v32)))
-	v34 := fused32(fused32(-0x1.992ab4p-13, v29, 0x1.1106e2p-07), v29, -0x1.555544p-03)
-	v35 := fused32(from32(table10[v26&3]), v28-fused32(-v30, v34, fused32(v32, v33, v32)), float32(from32(table9[v26&3])*(v33+1)))
-	return v35
+	v30 := fused32(fused32(from32(table12[v26&1]), v29, from32(table11[v26&1])), v29, from32(table10[v26&1]))
+	v31 := fused32(-v28, fused32(v30, v29, from32(table9[v26&1])), -from32(bits32((v22-v25)+v24)^v27))
+	v32 := from32(table13[v26&3])
+	v33 := from32(table14[v26&3])
+	return fused32(fused32(v32, v28, -v33), v31, fused32(v33, v28, v32))
+}
+
+//go:noinline
+func rare41(v0 uint32, v1 float32) (r0 float32) {
+	v2 := float32(from32(0x7fc00000))
+	if 0xc6800000 < (v0 + 0x80800000) {
+		v2 = rare40(v0, v1)
+	}
+	return v2
 }
 
 func sincosF32Go(v0 float32) (r0, r1 float32) {
 	v1 := fused32(v0, 0x1.45f306p-01, 0x1.8p+23)
 	v2 := v1 - 0x1.8p+23
 	v3 := fused32(v2, -0x1.921fb4p+00, v0)
-	v4 := v3 - float32(v2*0x1.4442dp-24)
-	v5 := fused32(v2, 0x1.84698ap-48, fused32(v2, 0x1.4442dp-24, v4-v3))
+	v4 := fused32(v2, -0x1.444p-24, v3)
+	v5 := fused32(v2, 0x1.68c234p-39, fused32(v2, 0x1.444p-24, v4-v3))
 	v6 := bits32(v1)
-	v7 := from32(table9[v6&3])
-	v8 := from32(table10[v6&3])
-	v9 := float32(v4 * v4)
-	v10 := float32(v4 * v9)
-	v11 := fused32(v10, fused32(fused32(0x1.99e72p-16, v9, -0x1.6c0c26p-10), v9, 0x1.55554ap-05), v5)
-	v12 := fused32(float32(v4*-0x1p-01), v4, float32(v4*v11))
-	v13 := fused32(fused32(-0x1.992ab4p-13, v9, 0x1.1106e2p-07), v9, -0x1.555544p-03)
-	v14 := v4 - fused32(-v10, v13, fused32(v5, v12, v5))
-	v15 := v12 + 1
-	v16 := bits32(abs32(v0))
-	v17 := 0x46000000 < int32(v16)
-	v18 := fused32(v8, v14, float32(v7*v15))
-	if v17 {
-		v18 = rare35(v16, v0)
+	v7 := float32(v4 * v4)
+	v8 := fused32(fused32(from32(table12[v6&1]), v7, from32(table11[v6&1])), v7, from32(table10[v6&1]))
+	v9 := -v4
+	v10 := from32(table13[v6&3])
+	v11 := from32(table14[v6&3])
+	v12 := fused32(fused32(v10, v4, -v11), fused32(v9, fused32(v8, v7, from32(table9[v6&1])), v5), fused32(v11, v4, v10))
+	v13 := bits32(abs32(v0))
+	v14 := 0x46000000 < int32(v13)
+	v15 := v12
+	if v14 {
+		v15 = rare41(v13, v0)
 	}
-	v19 := fused32(v8, v15, -float32(v7*v14))
-	if v17 {
-		v19 = rare7(v16, v0)
+	v16 := v6 + 1
+	v17 := fused32(fused32(from32(table12[v16&1]), v7, from32(table11[v16&1])), v7, from32(table10[v16&1]))
+	v18 := from32(table13[v16&3])
+	v19 := from32(table14[v16&3])
+	v20 := fused32(fused32(v18, v4, -v19), fused32(v9, fused32(v17, v7, from32(table9[v16&1])), v5), fused32(v19, v4, v18))
+	v21 := v20
+	if v14 {
+		v21 = rare43(v13, v0)
 	}
-	return v18, v19
+	return v15, v21
+}
+
+//go:noinline
+func rare42(v0 uint32, v1 float32) (r0 float32) {
+	v2 := (v0 & 0x7fffff) | 0x800000
+	v3 := (v0 >> 23) + 0xffffff88
+	v4 := v3 >> 5
+	v5 := v3 & 31
+	v6 := table15[(v4+2)&7]
+	v7 := 32 - v5
+	v8 := mulHi(v2, (v6<<v5)|(table15[(v4+3)&7]>>v7))
+	v9 := table15[(v4+1)&7]
+	v10 := (v9 << v5) | (v6 >> v7)
+	v11 := (v2 * v10) + v8
+	v12 := (v2 * ((table15[v4&7] << v5) | (v9 >> v7))) + mulHi(v2, v10)
+	v13 := pick(v11 < v8, v12+1, v12)
+	v14 := (v13 + 0x20000000) >> 30
+	v15 := v13 - (v14 << 30)
+	v16 := float32(float32(int32(sar32(v15, 10))) * 0x1p-20)
+	v17 := float32(float32(int32(((v15&0x3ff)<<12)|(v11>>20))) * 0x1p-42)
+	v18 := v16 + v17
+	v19 := ((v16 - v18) + v17) + float32(float32(int32(v11&0xfffff))*0x1p-62)
+	v20 := v18 + v19
+	v21 := v20 + (v1 - v1)
+	v22 := float32(v21 * 0x1.921fb4p+00)
+	v23 := fused32((v18-v20)+v19, 0x1.921fb4p+00, fused32(v21, 0x1.921fb4p+00, -v22))
+	v24 := fused32(v21, 0x1.4442dp-24, v23)
+	v25 := v22 + v24
+	v26 := bits32(v1) & 0x80000000
+	v27 := from32(bits32(v25) ^ v26)
+	v28 := float32(v27 * v27)
+	v29 := pick(v1 < 0, -v14, v14) + 1
+	v30 := fused32(fused32(from32(table12[v29&1]), v28, from32(table11[v29&1])), v28, from32(table10[v29&1]))
+	v31 := fused32(-v27, fused32(v30, v28, from32(table9[v29&1])), -from32(bits32((v22-v25)+v24)^v26))
+	v32 := from32(table13[v29&3])
+	v33 := from32(table14[v29&3])
+	return fused32(fused32(v32, v27, -v33), v31, fused32(v33, v27, v32))
+}
+
+//go:noinline
+func rare43(v0 uint32, v1 float32) (r0 float32) {
+	v2 := float32(from32(0x7fc00000))
+	if 0xc6800000 < (v0 + 0x80800000) {
+		v2 = rare42(v0, v1)
+	}
+	return v2
 }
 
 func sinhF32Go(v0 float32) (r0 float32) {
@@ -2824,10 +2913,10 @@ func sinhF32Go(v0 float32) (r0 float32) {
 	v4 := v3 - 0x1.8p+23
 	v5 := bits32(v3)
 	v6 := fused32(v4, -0x1.62e43p-04, v1)
-	v7 := fused32(v4, 0x1.05c61p-32, from32(table12[v5&7]))
+	v7 := fused32(v4, 0x1.05c61p-32, from32(table16[v5&7]))
 	v8 := v6 + v7
 	v9 := fused32(float32(v8*v8), fused32(fused32(0x1.550ca8p-05, v8, 0x1.555c84p-03), v8, 0x1.000002p-01), v7)
-	v10 := from32(bits32(from32(table13[v5&7])) + ((v5 >> 3) << 23))
+	v10 := from32(bits32(from32(table17[v5&7])) + ((v5 >> 3) << 23))
 	v11 := v10 - 1
 	v12 := fused32(v10, v6, v11)
 	v13 := fused32(v10, v9, fused32(v10, v6, v11-v12)+(v10-(v11+1)))
@@ -2842,22 +2931,22 @@ func sinhF32Go(v0 float32) (r0 float32) {
 	v22 := float32((v21 + (((v14 - v21) + v18) + (v15 + v20))) * from32(0x3f000000^v2))
 	v23 := v22
 	if 0x41800000 < int32(bits32(v1)) {
-		v23 = rare36(v1, v2)
+		v23 = rare44(v1, v2)
 	}
 	return v23
 }
 
 //go:noinline
-func rare36(v0 float32, v1 uint32) (r0 float32) {
+func rare44(v0 float32, v1 uint32) (r0 float32) {
 	v2 := min32(0x1.a834c2p+06, v0)
 	v3 := fused32(v2, 0x1.715476p+03, 0x1.8p+23)
 	v4 := v3 - 0x1.8p+23
 	v5 := bits32(v3)
-	v6 := fused32(v4, -0x1.0bfbe8p-18, 0+from32(table12[v5&7]))
+	v6 := fused32(v4, -0x1.0bfbe8p-18, 0+from32(table16[v5&7]))
 	v7 := fused32(v4, -0x1.62ep-04, v2)
 	v8 := v7 + v6
 	v9 := fused32(float32(v8*v8), fused32(fused32(0x1.550ca8p-05, v8, 0x1.555c84p-03), v8, 0x1.000002p-01), (v7-v8)+v6)
-	v10 := from32(table13[v5&7])
+	v10 := from32(table17[v5&7])
 	v11 := fused32(v10, v8, v10)
 	v12 := sar32(v5+0xb4c00000, 3) + 0xffffffff
 	v13 := sar32(v12, 1)
@@ -2875,21 +2964,19 @@ func sinpiF32Go(v0 float32) (r0 float32) {
 	v7 := fused32(-0x1.777a5cp-24, v5, fused32(0x1.921fb6p+01, v5, -v6))
 	v8 := v6 + v7
 	v9 := float32(v8 * v8)
-	v10 := float32(v8 * v9)
-	v11 := -((v6 - v8) + v7)
-	v12 := fused32(v10, fused32(fused32(0x1.99e72p-16, v9, -0x1.6c0c26p-10), v9, 0x1.55554ap-05), v11)
-	v13 := fused32(float32(v8*-0x1p-01), v8, float32(v8*v12))
-	v14 := fused32(fused32(-0x1.992ab4p-13, v9, 0x1.1106e2p-07), v9, -0x1.555544p-03)
-	v15 := fused32(from32(table10[v4&3]), v8-fused32(-v10, v14, fused32(v11, v13, v11)), float32(from32(table9[v4&3])*(v13+1)))
-	v16 := v15 + 0
+	v10 := fused32(fused32(from32(table12[v4&1]), v9, from32(table11[v4&1])), v9, from32(table10[v4&1]))
+	v11 := from32(table13[v4&3])
+	v12 := from32(table14[v4&3])
+	v13 := fused32(fused32(v11, v8, -v12), fused32(-v8, fused32(v10, v9, from32(table9[v4&1])), -((v6-v8)+v7)), fused32(v12, v8, v11))
+	v14 := v13 + 0
 	if (bits32(v1) + 0xffffffff) < 0xc800000 {
-		v16 = rare37(v1)
+		v14 = rare45(v1)
 	}
-	return from32(bits32(v16) ^ (bits32(v0) & 0x80000000))
+	return from32(bits32(v14) ^ (bits32(v0) & 0x80000000))
 }
 
 //go:noinline
-func rare37(v0 float32) (r0 float32) {
+func rare45(v0 float32) (r0 float32) {
 	v1 := float32(v0 * 0x1p+48)
 	v2 := float32(0x1.921fb6p+01 * v1)
 	v3 := fused32(-0x1.777a5cp-24, v1, fused32(0x1.921fb6p+01, v1, -v2))
@@ -2922,11 +3009,11 @@ func softplusF32Go(v0 float32) (r0 float32) {
 	v3 := fused32(v2, 0x1.715476p+03, 0x1.8p+23)
 	v4 := v3 - 0x1.8p+23
 	v5 := bits32(v3)
-	v6 := fused32(v4, -0x1.0bfbe8p-18, 0+from32(table12[v5&7]))
+	v6 := fused32(v4, -0x1.0bfbe8p-18, 0+from32(table16[v5&7]))
 	v7 := fused32(v4, -0x1.62ep-04, v2)
 	v8 := v7 + v6
 	v9 := fused32(float32(v8*v8), fused32(fused32(0x1.550ca8p-05, v8, 0x1.555c84p-03), v8, 0x1.000002p-01), (v7-v8)+v6)
-	v10 := from32(table13[v5&7])
+	v10 := from32(table17[v5&7])
 	v11 := fused32(v10, v8, v10)
 	v12 := fused32(v10, v9, fused32(v10, v8, v10-v11))
 	v13 := v11 + v12
@@ -2961,13 +3048,13 @@ func softplusF32Go(v0 float32) (r0 float32) {
 	v42 := v41 - v39
 	v43 := v41 + (((v39 - (v41 - v42)) + (v40 - v42)) + ((v34 - v39) + v38))
 	if 0x42800000 < int32(bits32(v1)) {
-		v43 = rare38(v0, v5, v13, v14, v1)
+		v43 = rare46(v0, v5, v13, v14, v1)
 	}
 	return v43
 }
 
 //go:noinline
-func rare38(v0 float32, v1 uint32, v2, v3, v4 float32) (r0 float32) {
+func rare46(v0 float32, v1 uint32, v2, v3, v4 float32) (r0 float32) {
 	v5 := v0 < 0
 	v6 := sar32(v1+0xb4c00000, 3)
 	v7 := sar32(v6, 1)
@@ -3002,50 +3089,43 @@ func stepF32(v0, v1 float32) (r0 float32) {
 }
 
 func tanF32Go(v0 float32) (r0 float32) {
-	v1 := abs32(v0)
-	v2 := fused32(v1, 0x1.45f306p-01, 0x1.8p+23)
-	v3 := v2 - 0x1.8p+23
-	v4 := fused32(v3, -0x1.921fb4p+00, v1)
-	v5 := v4 - float32(v3*0x1.4442dp-24)
-	v6 := fused32(v3, 0x1.84698ap-48, fused32(v3, 0x1.4442dp-24, v5-v4))
-	v7 := float32(v5 * v5)
-	v8 := fused32(v7, -0x1.c75b7cp-02, 1)
-	v9 := fused32(float32(v5*v7), fused32(0x1.19ab4cp-10, v7, -0x1.c8189cp-04), float32((-v6)*v8))
-	v10 := v5 + v9
-	v11 := (v5 - v10) + v9
-	v12 := fused32(fused32(v5, v5, -v7), -0x1.c75b7cp-02, fused32(v7, -0x1.c75b7cp-02, 1-v8))
-	v13 := fused32(float32(v7*v7), 0x1.05a4a8p-06, fused32(v6, v10, v12))
-	v14 := v8 + v13
-	v15 := (v8 - v14) + v13
-	v16 := bits32(v2) << 31
-	v17 := int32(v16) < 0x0
-	v18 := pick(v17, v14, v10)
-	v19 := pick(v17, v10, v14)
-	v20 := float32(1 / v19)
-	v21 := float32(v18 * v20)
-	v22 := -v21
-	v23 := fused32(v22, pick(v17, v11, v15), fused32(v22, v19, v18)+pick(v17, v15, v11))
-	v24 := bits32(v1)
-	v25 := from32(bits32(fused32(v23, v20, v21)) ^ v16)
-	if 0x46000000 < int32(v24) {
-		v25 = rare39(v24, v1)
+	v1 := fused32(v0, 0x1.45f306p-01, 0x1.8p+22)
+	v2 := v1 - 0x1.8p+22
+	v3 := fused32(v2, -0x1.921fb4p+00, v0)
+	v4 := v3 - float32(v2*0x1.4442dp-24)
+	v5 := bits32(v1)
+	v6 := from32(table63[v5&3])
+	v7 := from32(table64[v5&3])
+	v8 := float32(v4 * v4)
+	v9 := fused32(fused32(fused32(0x1.a2e618p-06, v8, 0x1.b60dcp-05), v8, 0x1.111e7ep-03), v8, 0x1.55553ap-02)
+	v10 := fused32(-v4, float32(v8*v9), fused32(v2, 0x1.84698ap-48, fused32(v2, 0x1.4442dp-24, v4-v3)))
+	v11 := v4 - v10
+	v12 := -v6
+	v13 := float32(1 / fused32(v12, v11, v7))
+	v14 := from32(bits32(float32(fused32(v7, v11, v6)*v13)) & 0xfffffff0)
+	v15 := fused32(v14, v6, v7)
+	v16 := fused32(-fused32(v15, v10, fused32(-v15, v4, fused32(v14, v7, v12))), v13, v14)
+	v17 := bits32(abs32(v0))
+	v18 := v16
+	if 0x46000000 < int32(v17) {
+		v18 = rare48(v17, v0)
 	}
-	return from32(bits32(v25) ^ (bits32(v0) & 0x80000000))
+	return v18
 }
 
 //go:noinline
-func rare39(v0 uint32, v1 float32) (r0 float32) {
+func rare47(v0 uint32, v1 float32) (r0 float32) {
 	v2 := (v0 & 0x7fffff) | 0x800000
 	v3 := (v0 >> 23) + 0xffffff88
 	v4 := v3 >> 5
 	v5 := v3 & 31
-	v6 := table11[(v4+2)&7]
+	v6 := table15[(v4+2)&7]
 	v7 := 32 - v5
-	v8 := mulHi(v2, (v6<<v5)|(table11[(v4+3)&7]>>v7))
-	v9 := table11[(v4+1)&7]
+	v8 := mulHi(v2, (v6<<v5)|(table15[(v4+3)&7]>>v7))
+	v9 := table15[(v4+1)&7]
 	v10 := (v9 << v5) | (v6 >> v7)
 	v11 := (v2 * v10) + v8
-	v12 := (v2 * ((table11[v4&7] << v5) | (v9 >> v7))) + mulHi(v2, v10)
+	v12 := (v2 * ((table15[v4&7] << v5) | (v9 >> v7))) + mulHi(v2, v10)
 	v13 := pick(v11 < v8, v12+1, v12)
 	v14 := (v13 + 0x20000000) >> 30
 	v15 := v13 - (v14 << 30)
@@ -3059,7 +3139,7 @@ func rare39(v0 uint32, v1 float32) (r0 float32) {
 	v23 := fused32((v18-v20)+v19, 0x1.921fb4p+00, fused32(v21, 0x1.921fb4p+00, -v22))
 	v24 := fused32(v21, 0x1.4442dp-24, v23)
 	v25 := v22 + v24
-	v26 := v0 & 0x80000000
+	v26 := bits32(v1) & 0x80000000
 	v27 := from32(bits32(v25) ^ v26)
 	v28 := from32(bits32((v22-v25)+v24) ^ v26)
 	v29 := float32(v27 * v27)
@@ -3082,14 +3162,23 @@ func rare39(v0 uint32, v1 float32) (r0 float32) {
 	return from32(bits32(fused32(v45, v42, v43)) ^ v38)
 }
 
+//go:noinline
+func rare48(v0 uint32, v1 float32) (r0 float32) {
+	v2 := float32(from32(0x7fc00000))
+	if 0xc6800000 < (v0 + 0x80800000) {
+		v2 = rare47(v0, v1)
+	}
+	return v2
+}
+
 func tanhF32Go(v0 float32) (r0 float32) {
 	v1 := min32(0x1.228f5cp+03, abs32(v0))
 	v2 := bits32(fused32(v1, 0x1.a66666p+01, 2)) >> 22
-	v3 := v1 - from32(table59[v2&7])
-	v4 := fused32(fused32(from32(table67[v2&7]), v3, from32(table66[v2&7])), v3, from32(table65[v2&7]))
-	v5 := fused32(fused32(v4, v3, from32(table64[v2&7])), v3, from32(table63[v2&7]))
-	v6 := fused32(fused32(v5, v3, from32(table62[v2&7])), v3, from32(table61[v2&7]))
-	v7 := bits32(fused32(v6, v3, min32(from32(table60[v2&7]), v1))) | (bits32(v0) & 0x80000000)
+	v3 := v1 - from32(table65[v2&7])
+	v4 := fused32(fused32(from32(table73[v2&7]), v3, from32(table72[v2&7])), v3, from32(table71[v2&7]))
+	v5 := fused32(fused32(v4, v3, from32(table70[v2&7])), v3, from32(table69[v2&7]))
+	v6 := fused32(fused32(v5, v3, from32(table68[v2&7])), v3, from32(table67[v2&7]))
+	v7 := bits32(fused32(v6, v3, min32(from32(table66[v2&7]), v1))) | (bits32(v0) & 0x80000000)
 	return from32(v7)
 }
 
@@ -3120,10 +3209,10 @@ func tanpiF32Go(v0 float32) (r0 float32) {
 	v24 := float32(v21 * v23)
 	v25 := -v24
 	v26 := fused32(v25, pick(v20, v14, v18), fused32(v25, v22, v21)+pick(v20, v18, v14))
-	v27 := pick(v5 == 0, from32(table68[v4&3]), from32(bits32(fused32(v26, v23, v24))^v19))
+	v27 := pick(v5 == 0, from32(table74[v4&3]), from32(bits32(fused32(v26, v23, v24))^v19))
 	v28 := v27
 	if (bits32(v1) + 0xffffffff) < 0xc800000 {
-		v28 = rare37(v1)
+		v28 = rare45(v1)
 	}
 	return from32(bits32(v28) ^ (bits32(v0) & 0x80000000))
 }
@@ -3199,16 +3288,16 @@ func tgammaF32(v0 float32) (r0 float32) {
 	v68 := v66
 	v69 := v67
 	if v2 {
-		v68, v69 = rare40(v1, v66, v67)
+		v68, v69 = rare49(v1, v66, v67)
 	}
 	v70 := fused32(v68, 0x1.715476p+03, 0x1.8p+23)
 	v71 := v70 - 0x1.8p+23
 	v72 := bits32(v70)
-	v73 := fused32(v71, -0x1.0bfbe8p-18, v69+from32(table12[v72&7]))
+	v73 := fused32(v71, -0x1.0bfbe8p-18, v69+from32(table16[v72&7]))
 	v74 := fused32(v71, -0x1.62ep-04, v68)
 	v75 := v74 + v73
 	v76 := fused32(fused32(0x1.550ca8p-05, v75, 0x1.555c84p-03), v75, 0x1.000002p-01)
-	v77 := from32(table13[v72&7])
+	v77 := from32(table17[v72&7])
 	v78 := fused32(v77, v75, v77)
 	v79 := fused32(v77, fused32(float32(v75*v75), v76, (v74-v75)+v73), fused32(v77, v75, v77-v78))
 	v80 := v78 + v79
@@ -3221,25 +3310,25 @@ func tgammaF32(v0 float32) (r0 float32) {
 	v87 := from32(bits32(float32(v80*from32(0x3f800000+((v72>>3)<<23)))) ^ v86)
 	v88 := v87
 	if (0x42ad496b < int32(bits32(v81))) || v83 {
-		v88 = rare41(v78, v80, v79, v72, v81, v68, v0, v84, v86, v83)
+		v88 = rare50(v78, v80, v79, v72, v81, v68, v0, v84, v86, v83)
 	}
 	return v88
 }
 
 //go:noinline
-func rare40(v0, v1, v2 float32) (r0, r1 float32) {
+func rare49(v0, v1, v2 float32) (r0, r1 float32) {
 	v3 := fused32(float32(math.RoundToEven(float64(float32(v0*0x1p-01)))), -2, v0)
 	v4 := fused32(v3, 32, 0x1.8p+23)
 	v5 := bits32(v4)
 	v6 := fused32(v4-0x1.8p+23, -0x1p-05, v3)
 	v7 := float32(0x1.921fb6p+01 * v6)
-	v8 := from32(table40[v5&63])
+	v8 := from32(table44[v5&63])
 	v9 := v5 + 16
-	v10 := from32(table40[v9&63])
+	v10 := from32(table44[v9&63])
 	v11 := float32(v7 * v7)
 	v12 := float32(v10 * float32(v7*fused32(0x1.112122p-07, v11, -0x1.555556p-03)))
 	v13 := fused32(v10, v7, v8)
-	v14 := fused32(from32(table41[v9&63]), v7, from32(table41[v5&63])) + fused32(v10, v7, v8-v13)
+	v14 := fused32(from32(table45[v9&63]), v7, from32(table45[v5&63])) + fused32(v10, v7, v8-v13)
 	v15 := fused32(fused32(-v8, v7, v10), fused32(-0x1.777a5cp-24, v6, fused32(0x1.921fb6p+01, v6, -v7)), v14)
 	v16 := fused32(v11, fused32(v8, fused32(0x1.554fp-05, v11, -0x1p-01), v12), v15)
 	v17 := v13 + v16
@@ -3278,7 +3367,7 @@ func rare40(v0, v1, v2 float32) (r0, r1 float32) {
 }
 
 //go:noinline
-func rare41(v0, v1, v2 float32, v3 uint32, v4, v5, v6 float32, v7, v8 uint32, v9 bool) (r0 float32) {
+func rare50(v0, v1, v2 float32, v3 uint32, v4, v5, v6 float32, v7, v8 uint32, v9 bool) (r0 float32) {
 	v10 := sar32(v3+0xb4c00000, 3)
 	v11 := sar32(v10, 1)
 	v12 := float32(float32(v1*from32((v11+127)<<23)) * from32(((v10-v11)+127)<<23))

@@ -39,47 +39,50 @@ func acoshF64Go(v0 float64) (r0 float64) {
 	v9 := from64((v8>>52)|0x4330000000000000) - 0x1.00000000008p+52
 	v10 := from64((v8 & 0xfffffffffffff) + 0x3fe6ac0000000000)
 	v11 := v8 >> 45
-	v12 := from64(table69[v11&127])
-	v13 := math.FMA(v10, v12, -1)
-	v14 := float64(v10 / v7)
-	v15 := float64(float64(((v0-v7)+v6)*v14) * v12)
-	v16 := v13 + v15
-	v17 := float64(float64((math.FMA(-v6, v6, v5)+((v2-v5)+v4))/(v6+v6)) * v14)
-	v18 := ((v13 - v16) + v15) + float64(v17*v12)
-	v19 := v16 + v18
-	v20 := (v16 - v19) + v18
-	v21 := math.FMA(v9, 0x1.62e42fefa38p-01, from64(table70[v11&127]))
-	v22 := float64(v19 * -0x1p-01)
-	v23 := math.FMA(v22, v19, v19)
-	v24 := v21 + v23
-	v25 := math.FMA(v9, 0x1.ef35793c7673p-45, from64(table71[v11&127])) + math.FMA(v22, v19, v19-v23)
-	v26 := math.FMA(math.FMA(-0x1.fff6ceeebe977p-04, v19, 0x1.24957cad33215p-03), v19, -0x1.55555564a3452p-03)
-	v27 := math.FMA(math.FMA(v26, v19, 0x1.999999961d3f2p-03), v19, -0x1.fffffffffff68p-03)
-	v28 := math.FMA(float64(float64(v19*v19)*v19), math.FMA(v27, v19, 0x1.555555555555ep-02), v25+((v21-v24)+v23))
-	v29 := bits64(v0)
-	v30 := v24 + (v28 + math.FMA(-v20, v19, v20))
-	if 0x3bffffffffffffe < (v29 + 0xc00fffffffffffff) {
-		v30 = rare42(v0, v29)
+	v12 := from64(table75[v11&127])
+	v13 := from64(bits64(v12) & 0xfffff80000000000)
+	v14 := math.FMA(v10, v13, -1)
+	v15 := float64(v10 / v7)
+	v16 := float64(float64(((v0-v7)+v6)*v15) * v13)
+	v17 := v14 + v16
+	v18 := float64(float64((math.FMA(-v6, v6, v5)+((v2-v5)+v4))/(v6+v6)) * v15)
+	v19 := ((v14 - v17) + v16) + float64(v18*v13)
+	v20 := v17 + v19
+	v21 := (v17 - v20) + v19
+	v22 := math.FMA(v9, 0x1.62e42fefa38p-01, from64(table76[v11&127]))
+	v23 := float64(v20 * -0x1p-01)
+	v24 := math.FMA(v23, v20, v20)
+	v25 := v22 + v24
+	v26 := math.FMA(math.FMA(v9, 0x1.ef35793c7673p-13, v12-v13), 0x1p-32, math.FMA(v23, v20, v20-v24))
+	v27 := math.FMA(math.FMA(-0x1.fff6ceeebe977p-04, v20, 0x1.24957cad33215p-03), v20, -0x1.55555564a3452p-03)
+	v28 := math.FMA(math.FMA(v27, v20, 0x1.999999961d3f2p-03), v20, -0x1.fffffffffff68p-03)
+	v29 := math.FMA(float64(float64(v20*v20)*v20), math.FMA(v28, v20, 0x1.555555555555ep-02), v26+((v22-v25)+v24))
+	v30 := bits64(v0)
+	v31 := v25 + (v29 + math.FMA(-v21, v20, v21))
+	if 0x3bffffffffffffe < (v30 + 0xc00fffffffffffff) {
+		v31 = rare51(v0, v30)
 	}
-	return v30
+	return v31
 }
 
 //go:noinline
-func rare42(v0 float64, v1 uint64) (r0 float64) {
+func rare51(v0 float64, v1 uint64) (r0 float64) {
 	v2 := v1 + 0x4029540000000000
 	v3 := from64((v2>>52)|0x4330000000000000) - 0x1.00000000008p+52
 	v4 := v2 >> 45
-	v5 := math.FMA(from64((v2&0xfffffffffffff)+0x3fe6ac0000000000), from64(table69[v4&127]), -1)
-	v6 := math.FMA(v3, 0x1.62e42fefa38p-01, from64(table70[v4&127]))
-	v7 := float64(v5 * -0x1p-01)
-	v8 := math.FMA(v7, v5, v5)
-	v9 := v6 + v8
-	v10 := math.FMA(v3, 0x1.ef35793c7673p-45, from64(table71[v4&127])) + math.FMA(v7, v5, v5-v8)
-	v11 := math.FMA(math.FMA(-0x1.fff6ceeebe977p-04, v5, 0x1.24957cad33215p-03), v5, -0x1.55555564a3452p-03)
-	v12 := math.FMA(math.FMA(v11, v5, 0x1.999999961d3f2p-03), v5, -0x1.fffffffffff68p-03)
-	v13 := math.FMA(float64(float64(v5*v5)*v5), math.FMA(v12, v5, 0x1.555555555555ep-02), v10+((v6-v9)+v8))
-	v14 := pick(1 < v0, pick(v0 < from64(0x7ff0000000000000), v9+v13, v0), pick[float64](v0 == 1, 0, from64(0x7ff8000000000000)))
-	return v14
+	v5 := from64(table75[v4&127])
+	v6 := from64(bits64(v5) & 0xfffff80000000000)
+	v7 := math.FMA(from64((v2&0xfffffffffffff)+0x3fe6ac0000000000), v6, -1)
+	v8 := math.FMA(v3, 0x1.62e42fefa38p-01, from64(table76[v4&127]))
+	v9 := float64(v7 * -0x1p-01)
+	v10 := math.FMA(v9, v7, v7)
+	v11 := v8 + v10
+	v12 := math.FMA(math.FMA(v3, 0x1.ef35793c7673p-13, v5-v6), 0x1p-32, math.FMA(v9, v7, v7-v10))
+	v13 := math.FMA(math.FMA(-0x1.fff6ceeebe977p-04, v7, 0x1.24957cad33215p-03), v7, -0x1.55555564a3452p-03)
+	v14 := math.FMA(math.FMA(v13, v7, 0x1.999999961d3f2p-03), v7, -0x1.fffffffffff68p-03)
+	v15 := math.FMA(float64(float64(v7*v7)*v7), math.FMA(v14, v7, 0x1.555555555555ep-02), v12+((v8-v11)+v10))
+	v16 := pick(1 < v0, pick(v0 < from64(0x7ff0000000000000), v11+v15, v0), pick[float64](v0 == 1, 0, from64(0x7ff8000000000000)))
+	return v16
 }
 
 func acospiF64Go(v0 float64) (r0 float64) {
@@ -115,17 +118,17 @@ func asinF64Go(v0 float64) (r0 float64) {
 	v3 := math.Sqrt(v2)
 	v4 := min64(v1, v3)
 	v5 := min64(float64(v0*v0), v2)
-	v6 := -v3
-	v7 := 0x1.921fb54442d18p-01 + v6
-	v8 := math.FMA(math.FMA(v6, v3, v2), from64(0x7fd0000000000000-bits64(v3)), -0x1.1a62633145c07p-55-((0x1.921fb54442d18p-01-v7)+v6))
+	v6 := math.FMA(v3, -2, 0x1.921fb54442d18p+00)
+	v7 := math.FMA(v6, -0x1p-01, 0x1.921fb54442d18p-01)
+	v8 := math.FMA(math.FMA(-v7, v7, v2), from64(0x7fd0000000000000-bits64(v3)), -0x1.1a62633145c07p-55)
 	v9 := float64(v4 * v5)
-	v10 := math.FMA(math.FMA(0x1.0b45e9f72248dp-05, v5, -0x1.57fad0de8e68fp-06), v5, 0x1.639a894e13f3ep-06)
-	v11 := math.FMA(math.FMA(v10, v5, 0x1.e5fbe88e19b6dp-09), v5, 0x1.613c1e6ed62ccp-07)
-	v12 := math.FMA(math.FMA(v11, v5, 0x1.75859dad05ec1p-07), v5, 0x1.ca1f8af1f0a3p-07)
-	v13 := math.FMA(math.FMA(v12, v5, 0x1.1c49f077d5bc7p-06), v5, 0x1.6e8bdedebf9dfp-06)
-	v14 := math.FMA(math.FMA(v13, v5, 0x1.f1c71a95002fbp-06), v5, 0x1.6db6db721247bp-05)
-	v15 := math.FMA(math.FMA(v14, v5, 0x1.333333332e133p-04), v5, 0x1.5555555555577p-03)
-	v16 := pick(v1 <= 0x1p-01, math.FMA(v9, v15, v4), float64((v7-math.FMA(v9, v15, v8))*2))
+	v10 := math.FMA(math.FMA(0x1.056d6c8139f2bp-05, v5, -0x1.09d32833a0d94p-06), v5, 0x1.3ff4a990b2879p-06)
+	v11 := math.FMA(math.FMA(v10, v5, 0x1.abcf5cd7c44efp-08), v5, 0x1.8ec2fca604435p-07)
+	v12 := math.FMA(math.FMA(v11, v5, 0x1.c6fdc1aaa5333p-07), v5, 0x1.1c6be1a687738p-06)
+	v13 := math.FMA(math.FMA(v12, v5, 0x1.6e89f440197a7p-06), v5, 0x1.f1c72c38fb342p-06)
+	v14 := math.FMA(math.FMA(v13, v5, 0x1.6db6db427a4f8p-05), v5, 0x1.333333336e80fp-04)
+	v15 := math.FMA(v14, v5, 0x1.555555555539p-03)
+	v16 := pick(v1 <= 0x1p-01, math.FMA(v9, v15, v4), math.FMA(math.FMA(v9, v15, v8), -2, v6))
 	return from64(bits64(v16) ^ (bits64(v0) & 0x8000000000000000))
 }
 
@@ -141,45 +144,48 @@ func asinhF64Go(v0 float64) (r0 float64) {
 	v9 := from64((v8>>52)|0x4330000000000000) - 0x1.00000000008p+52
 	v10 := from64((v8 & 0xfffffffffffff) + 0x3fe6ac0000000000)
 	v11 := v8 >> 45
-	v12 := from64(table69[v11&127])
-	v13 := math.FMA(v10, v12, -1)
-	v14 := float64(v10 / v7)
-	v15 := float64(float64(((v5-v7)+v1)*v14) * v12)
-	v16 := v13 + v15
-	v17 := ((v13 - v16) + v15) + float64(float64(float64(v6/(v5+v5))*v14)*v12)
-	v18 := v16 + v17
-	v19 := (v16 - v18) + v17
-	v20 := math.FMA(v9, 0x1.62e42fefa38p-01, from64(table70[v11&127]))
-	v21 := float64(v18 * -0x1p-01)
-	v22 := math.FMA(v21, v18, v18)
-	v23 := v20 + v22
-	v24 := math.FMA(v9, 0x1.ef35793c7673p-45, from64(table71[v11&127])) + math.FMA(v21, v18, v18-v22)
-	v25 := math.FMA(math.FMA(-0x1.fff6ceeebe977p-04, v18, 0x1.24957cad33215p-03), v18, -0x1.55555564a3452p-03)
-	v26 := math.FMA(math.FMA(v25, v18, 0x1.999999961d3f2p-03), v18, -0x1.fffffffffff68p-03)
-	v27 := math.FMA(float64(float64(v18*v18)*v18), math.FMA(v26, v18, 0x1.555555555555ep-02), v24+((v20-v23)+v22))
-	v28 := bits64(v1)
-	v29 := v23 + (v27 + math.FMA(-v19, v18, v19))
-	if 0x43b0000000000000 < int64(v28) {
-		v29 = rare43(v28, v1)
+	v12 := from64(table75[v11&127])
+	v13 := from64(bits64(v12) & 0xfffff80000000000)
+	v14 := math.FMA(v10, v13, -1)
+	v15 := float64(v10 / v7)
+	v16 := float64(float64(((v5-v7)+v1)*v15) * v13)
+	v17 := v14 + v16
+	v18 := ((v14 - v17) + v16) + float64(float64(float64(v6/(v5+v5))*v15)*v13)
+	v19 := v17 + v18
+	v20 := (v17 - v19) + v18
+	v21 := math.FMA(v9, 0x1.62e42fefa38p-01, from64(table76[v11&127]))
+	v22 := float64(v19 * -0x1p-01)
+	v23 := math.FMA(v22, v19, v19)
+	v24 := v21 + v23
+	v25 := math.FMA(math.FMA(v9, 0x1.ef35793c7673p-13, v12-v13), 0x1p-32, math.FMA(v22, v19, v19-v23))
+	v26 := math.FMA(math.FMA(-0x1.fff6ceeebe977p-04, v19, 0x1.24957cad33215p-03), v19, -0x1.55555564a3452p-03)
+	v27 := math.FMA(math.FMA(v26, v19, 0x1.999999961d3f2p-03), v19, -0x1.fffffffffff68p-03)
+	v28 := math.FMA(float64(float64(v19*v19)*v19), math.FMA(v27, v19, 0x1.555555555555ep-02), v25+((v21-v24)+v23))
+	v29 := bits64(v1)
+	v30 := v24 + (v28 + math.FMA(-v20, v19, v20))
+	if 0x43b0000000000000 < int64(v29) {
+		v30 = rare52(v29, v1)
 	}
-	return from64(bits64(v29) ^ (bits64(v0) & 0x8000000000000000))
+	return from64(bits64(v30) ^ (bits64(v0) & 0x8000000000000000))
 }
 
 //go:noinline
-func rare43(v0 uint64, v1 float64) (r0 float64) {
+func rare52(v0 uint64, v1 float64) (r0 float64) {
 	v2 := v0 + 0x4029540000000000
 	v3 := from64((v2>>52)|0x4330000000000000) - 0x1.00000000008p+52
 	v4 := v2 >> 45
-	v5 := math.FMA(from64((v2&0xfffffffffffff)+0x3fe6ac0000000000), from64(table69[v4&127]), -1)
-	v6 := math.FMA(v3, 0x1.62e42fefa38p-01, from64(table70[v4&127]))
-	v7 := float64(v5 * -0x1p-01)
-	v8 := math.FMA(v7, v5, v5)
-	v9 := v6 + v8
-	v10 := math.FMA(v3, 0x1.ef35793c7673p-45, from64(table71[v4&127])) + math.FMA(v7, v5, v5-v8)
-	v11 := math.FMA(math.FMA(-0x1.fff6ceeebe977p-04, v5, 0x1.24957cad33215p-03), v5, -0x1.55555564a3452p-03)
-	v12 := math.FMA(math.FMA(v11, v5, 0x1.999999961d3f2p-03), v5, -0x1.fffffffffff68p-03)
-	v13 := math.FMA(float64(float64(v5*v5)*v5), math.FMA(v12, v5, 0x1.555555555555ep-02), v10+((v6-v9)+v8))
-	return pick(v1 < from64(0x7ff0000000000000), v9+v13, v1)
+	v5 := from64(table75[v4&127])
+	v6 := from64(bits64(v5) & 0xfffff80000000000)
+	v7 := math.FMA(from64((v2&0xfffffffffffff)+0x3fe6ac0000000000), v6, -1)
+	v8 := math.FMA(v3, 0x1.62e42fefa38p-01, from64(table76[v4&127]))
+	v9 := float64(v7 * -0x1p-01)
+	v10 := math.FMA(v9, v7, v7)
+	v11 := v8 + v10
+	v12 := math.FMA(math.FMA(v3, 0x1.ef35793c7673p-13, v5-v6), 0x1p-32, math.FMA(v9, v7, v7-v10))
+	v13 := math.FMA(math.FMA(-0x1.fff6ceeebe977p-04, v7, 0x1.24957cad33215p-03), v7, -0x1.55555564a3452p-03)
+	v14 := math.FMA(math.FMA(v13, v7, 0x1.999999961d3f2p-03), v7, -0x1.fffffffffff68p-03)
+	v15 := math.FMA(float64(float64(v7*v7)*v7), math.FMA(v14, v7, 0x1.555555555555ep-02), v12+((v8-v11)+v10))
+	return pick(v1 < from64(0x7ff0000000000000), v11+v15, v1)
 }
 
 func asinpiF64Go(v0 float64) (r0 float64) {
@@ -208,13 +214,13 @@ func asinpiF64Go(v0 float64) (r0 float64) {
 	v23 := math.FMA((v18-v21)+v20, 0x1.45f306dc9c883p-02, math.FMA(v21, 0x1.45f306dc9c883p-02, -v22))
 	v24 := v22 + math.FMA(v21, -0x1.6b01ec5417056p-56, v23)
 	if v1 < 0x1p-982 {
-		v24 = rare44(v1)
+		v24 = rare53(v1)
 	}
 	return from64(bits64(v24) ^ (bits64(v0) & 0x8000000000000000))
 }
 
 //go:noinline
-func rare44(v0 float64) (r0 float64) {
+func rare53(v0 float64) (r0 float64) {
 	v1 := float64(v0 * 0x1p+64)
 	v2 := float64(0x1.45f306dc9c883p-02 * v1)
 	v3 := math.FMA(-0x1.6b01ec5417056p-56, v1, math.FMA(0x1.45f306dc9c883p-02, v1, -v2))
@@ -240,15 +246,15 @@ func rare44(v0 float64) (r0 float64) {
 func atanF64Go(v0 float64) (r0 float64) {
 	v1 := min64(0x1p+60, abs64(v0))
 	v2 := (bits64(min64(8, max64(0x1p-03, v1))) + 0xc048000000000000) >> 52
-	v3 := from64(table72[v2&7])
+	v3 := from64(table77[v2&7])
 	v4 := float64((v1 - v3) / math.FMA(v1, v3, 1))
-	v5 := from64(table73[v2&7])
+	v5 := from64(table78[v2&7])
 	v6 := v5 + v4
 	v7 := float64(v4 * v4)
 	v8 := math.FMA(math.FMA(-0x1.dbdb91a33f47ap-05, v7, 0x1.38e290dc7d1a7p-04), v7, -0x1.744ab17e744d5p-04)
 	v9 := math.FMA(math.FMA(v8, v7, 0x1.c71c1c6f8c7b3p-04), v7, -0x1.249248ba69aa3p-03)
 	v10 := math.FMA(math.FMA(v9, v7, 0x1.999999991c2f6p-03), v7, -0x1.55555555553c4p-02)
-	v11 := ((v5 - v6) + v4) + math.FMA(float64(v4*v7), v10, from64(table74[v2&7]))
+	v11 := ((v5 - v6) + v4) + math.FMA(float64(v4*v7), v10, from64(table79[v2&7]))
 	return from64(bits64(v6+v11) ^ (bits64(v0) & 0x8000000000000000))
 }
 
@@ -259,30 +265,30 @@ func atan2F64Go(v0, v1 float64) (r0 float64) {
 	v5 := min64(v2, v3)
 	v6 := max64(v3, v2)
 	v7 := pick(v3 < v2, v4, 1-v4)
-	v8 := minInt64(((bits64(v6)-bits64(v5))+0x8000000000000)>>52, 3)
-	v9 := from64(table75[v8&3])
-	v10 := math.FMA(v7, -0x1.921fb54442d18p+00, from64(table76[v8&3]))
-	v11 := math.FMA(-v9, v6, v5)
-	v12 := math.FMA(v9, v5, v6)
-	v13 := float64(1 / v12)
-	v14 := float64(v11 * v13)
-	v15 := -v14
-	v16 := float64(math.FMA(v15, math.FMA(v9, v5, v6-v12), math.FMA(v15, v12, v11)+0) * v13)
-	v17 := float64(v14 * v14)
-	v18 := math.FMA(math.FMA(-0x1.dbdb91a33f47ap-05, v17, 0x1.38e290dc7d1a7p-04), v17, -0x1.744ab17e744d5p-04)
-	v19 := math.FMA(math.FMA(v18, v17, 0x1.c71c1c6f8c7b3p-04), v17, -0x1.249248ba69aa3p-03)
-	v20 := math.FMA(math.FMA(v19, v17, 0x1.999999991c2f6p-03), v17, -0x1.55555555553c4p-02)
-	v21 := v10 + v14
-	v22 := math.FMA(v7, -0x1.1a62633145c07p-54, from64(table77[v8&3])) + math.FMA(float64(v14*v17), v20, v16)
-	v23 := v21 + (((v10 - v21) + v14) + v22)
+	v8 := bits64(min64(from64((bits64(v6)-bits64(v5))+0x3848000000000000), 0x1p-120))
+	v9 := v8 >> 52
+	v10 := from64(table80[v9&3])
+	v11 := math.FMA(v7, -0x1.921fb54442d18p+00, from64(table81[v9&3]))
+	v12 := math.FMA(-v10, v6, v5)
+	v13 := math.FMA(v10, v5, v6)
+	v14 := float64(1 / v13)
+	v15 := float64(v12 * v14)
+	v16 := float64(v15 * v15)
+	v17 := math.FMA(math.FMA(-0x1.dbdb91a33f47ap-05, v16, 0x1.38e290dc7d1a7p-04), v16, -0x1.744ab17e744d5p-04)
+	v18 := math.FMA(math.FMA(v17, v16, 0x1.c71c1c6f8c7b3p-04), v16, -0x1.249248ba69aa3p-03)
+	v19 := math.FMA(math.FMA(v18, v16, 0x1.999999991c2f6p-03), v16, -0x1.55555555553c4p-02)
+	v20 := math.FMA(float64(v15*v16), v19, float64(math.FMA(-v15, v13, v12)*v14))
+	v21 := v11 + v15
+	v22 := ((v11 - v21) + v15) + (math.FMA(v7, -0x1.1a62633145c07p-54, from64(table82[v9&3])) + v20)
+	v23 := v21 + v22
 	if !((0x1p-300 <= v5) && (v6 <= 0x1p+300)) {
-		v23 = rare45(v6, v5, v7)
+		v23 = rare54(v6, v5, v7)
 	}
 	return from64(bits64(abs64(v23)) ^ (bits64(v0) & 0x8000000000000000))
 }
 
 //go:noinline
-func rare45(v0, v1, v2 float64) (r0 float64) {
+func rare54(v0, v1, v2 float64) (r0 float64) {
 	v3 := v0 == from64(0x7ff0000000000000)
 	v4 := pick(v3, pick(v1 < from64(0x7ff0000000000000), 0, min64(1, v1)), v1)
 	v5 := pick(v3 || (v0 == 0), 1, v0)
@@ -294,46 +300,45 @@ func rare45(v0, v1, v2 float64) (r0 float64) {
 	v11 := pick(v4 == 0, 0, v10)
 	v12 := (v7 & 0xfffffffffffff) | 0x3ff0000000000000
 	v13 := from64(v12)
-	v14 := minInt64(((v12-bits64(v11))+0x8000000000000)>>52, 3)
-	v15 := from64(table75[v14&3])
-	v16 := math.FMA(v2, -0x1.921fb54442d18p+00, from64(table76[v14&3]))
-	v17 := math.FMA(-v15, v13, v11)
-	v18 := math.FMA(v15, v11, v13)
-	v19 := float64(1 / v18)
-	v20 := float64(v17 * v19)
-	v21 := -v20
-	v22 := math.FMA(v21, math.FMA(v15, v11, v13-v18), math.FMA(v21, v18, v17)+0)
-	v23 := float64(v20 * v20)
-	v24 := math.FMA(math.FMA(-0x1.dbdb91a33f47ap-05, v23, 0x1.38e290dc7d1a7p-04), v23, -0x1.744ab17e744d5p-04)
-	v25 := math.FMA(math.FMA(v24, v23, 0x1.c71c1c6f8c7b3p-04), v23, -0x1.249248ba69aa3p-03)
-	v26 := math.FMA(math.FMA(v25, v23, 0x1.999999991c2f6p-03), v23, -0x1.55555555553c4p-02)
-	v27 := v16 + v20
-	v28 := math.FMA(v2, -0x1.1a62633145c07p-54, from64(table77[v14&3])) + math.FMA(float64(v20*v23), v26, float64(v22*v19))
-	v29 := ((v16 - v27) + v20) + v28
-	v30 := v27 + v29
-	v31 := v8 - v9
-	v32 := sar64(v31, 1)
-	v33 := float64(float64(v30*from64((v32+0x3ff)<<52)) * from64(((v31-v32)+0x3ff)<<52))
-	v34 := bits64(v30)
-	v35 := v34 & 0x8000000000000000
-	v36 := v31 + 0x3fe
-	v37 := sar64(v36, 1)
-	v38 := from64((v37 + 0x3ff) << 52)
-	v39 := from64(((v36 - v37) + 0x3ff) << 52)
-	v40 := float64(float64(from64(v34^v35)*v38) * v39)
-	v41 := 1 + v40
-	v42 := v41 - 1
-	v43 := (1 - (v41 - v42)) + (v40 - v42)
-	v44 := float64(float64(from64(bits64((v27-v30)+v29)^v35)*v38) * v39)
-	v45 := v43 + v44
-	v46 := v45 - v43
-	v47 := (v43 - (v45 - v46)) + (v44 - v46)
-	v48 := bits64(v45)
-	v49 := (0 < abs64(v47)) && ((v45 != 0) && (abs64(v45) < from64(0x7ff0000000000000)))
-	v50 := pick(v49, from64(pick((v45 < 0) != (0 < v47), v48, v48+0xffffffffffffffff)|1), v45)
-	v51 := pick(abs64(v33) <= 0x1p-1022, from64(bits64(float64(((v41+v50)-1)*0x1p-1022))^v35), v33)
-	v52 := pick(v4 <= v5, pick((v2 == 0) && (0 < v11), v51, v30), from64(0x7ff8000000000000))
-	return v52
+	v14 := bits64(min64(from64((v12-bits64(v11))+0x3848000000000000), 0x1p-120))
+	v15 := v14 >> 52
+	v16 := from64(table80[v15&3])
+	v17 := math.FMA(v2, -0x1.921fb54442d18p+00, from64(table81[v15&3]))
+	v18 := math.FMA(-v16, v13, v11)
+	v19 := math.FMA(v16, v11, v13)
+	v20 := float64(1 / v19)
+	v21 := float64(v18 * v20)
+	v22 := float64(v21 * v21)
+	v23 := math.FMA(math.FMA(-0x1.dbdb91a33f47ap-05, v22, 0x1.38e290dc7d1a7p-04), v22, -0x1.744ab17e744d5p-04)
+	v24 := math.FMA(math.FMA(v23, v22, 0x1.c71c1c6f8c7b3p-04), v22, -0x1.249248ba69aa3p-03)
+	v25 := math.FMA(math.FMA(v24, v22, 0x1.999999991c2f6p-03), v22, -0x1.55555555553c4p-02)
+	v26 := math.FMA(float64(v21*v22), v25, float64(math.FMA(-v21, v19, v18)*v20))
+	v27 := v17 + v21
+	v28 := ((v17 - v27) + v21) + (math.FMA(v2, -0x1.1a62633145c07p-54, from64(table82[v15&3])) + v26)
+	v29 := v27 + v28
+	v30 := v8 - v9
+	v31 := sar64(v30, 1)
+	v32 := float64(float64(v29*from64((v31+0x3ff)<<52)) * from64(((v30-v31)+0x3ff)<<52))
+	v33 := bits64(v29)
+	v34 := v33 & 0x8000000000000000
+	v35 := v30 + 0x3fe
+	v36 := sar64(v35, 1)
+	v37 := from64((v36 + 0x3ff) << 52)
+	v38 := from64(((v35 - v36) + 0x3ff) << 52)
+	v39 := float64(float64(from64(v33^v34)*v37) * v38)
+	v40 := 1 + v39
+	v41 := v40 - 1
+	v42 := (1 - (v40 - v41)) + (v39 - v41)
+	v43 := float64(float64(from64(bits64((v27-v29)+v28)^v34)*v37) * v38)
+	v44 := v42 + v43
+	v45 := v44 - v42
+	v46 := (v42 - (v44 - v45)) + (v43 - v45)
+	v47 := bits64(v44)
+	v48 := (0 < abs64(v46)) && ((v44 != 0) && (abs64(v44) < from64(0x7ff0000000000000)))
+	v49 := pick(v48, from64(pick((v44 < 0) != (0 < v46), v47, v47+0xffffffffffffffff)|1), v44)
+	v50 := pick(abs64(v32) <= 0x1p-1022, from64(bits64(float64(((v40+v49)-1)*0x1p-1022))^v34), v32)
+	v51 := pick(v4 <= v5, pick((v2 == 0) && (0 < v11), v50, v29), from64(0x7ff8000000000000))
+	return v51
 }
 
 func atan2piF64Go(v0, v1 float64) (r0 float64) {
@@ -343,34 +348,35 @@ func atan2piF64Go(v0, v1 float64) (r0 float64) {
 	v5 := min64(v2, v3)
 	v6 := max64(v3, v2)
 	v7 := pick(v3 < v2, v4, 1-v4)
-	v8 := minInt64(((bits64(v6)-bits64(v5))+0x8000000000000)>>52, 3)
-	v9 := from64(table75[v8&3])
-	v10 := math.FMA(v7, -0x1.921fb54442d18p+00, from64(table76[v8&3]))
-	v11 := math.FMA(-v9, v6, v5)
-	v12 := math.FMA(v9, v5, v6)
-	v13 := float64(1 / v12)
-	v14 := float64(v11 * v13)
-	v15 := -v14
-	v16 := float64(math.FMA(v15, math.FMA(v9, v5, v6-v12), math.FMA(v15, v12, v11)+0) * v13)
-	v17 := float64(v14 * v14)
-	v18 := math.FMA(math.FMA(-0x1.dbdb91a33f47ap-05, v17, 0x1.38e290dc7d1a7p-04), v17, -0x1.744ab17e744d5p-04)
-	v19 := math.FMA(math.FMA(v18, v17, 0x1.c71c1c6f8c7b3p-04), v17, -0x1.249248ba69aa3p-03)
-	v20 := math.FMA(math.FMA(v19, v17, 0x1.999999991c2f6p-03), v17, -0x1.55555555553c4p-02)
-	v21 := v10 + v14
-	v22 := math.FMA(v7, -0x1.1a62633145c07p-54, from64(table77[v8&3])) + math.FMA(float64(v14*v17), v20, v16)
-	v23 := ((v10 - v21) + v14) + v22
-	v24 := v21 + v23
-	v25 := float64(v24 * 0x1.45f306dc9c883p-02)
-	v26 := math.FMA((v21-v24)+v23, 0x1.45f306dc9c883p-02, math.FMA(v24, 0x1.45f306dc9c883p-02, -v25))
-	v27 := v25 + math.FMA(v24, -0x1.6b01ec5417056p-56, v26)
+	v8 := bits64(min64(from64((bits64(v6)-bits64(v5))+0x3848000000000000), 0x1p-120))
+	v9 := v8 >> 52
+	v10 := from64(table80[v9&3])
+	v11 := math.FMA(v7, -0x1.921fb54442d18p+00, from64(table81[v9&3]))
+	v12 := math.FMA(-v10, v6, v5)
+	v13 := math.FMA(v10, v5, v6)
+	v14 := float64(1 / v13)
+	v15 := float64(v12 * v14)
+	v16 := -v15
+	v17 := float64(math.FMA(v16, math.FMA(v10, v5, v6-v13), math.FMA(v16, v13, v12)+0) * v14)
+	v18 := float64(v15 * v15)
+	v19 := math.FMA(math.FMA(-0x1.dbdb91a33f47ap-05, v18, 0x1.38e290dc7d1a7p-04), v18, -0x1.744ab17e744d5p-04)
+	v20 := math.FMA(math.FMA(v19, v18, 0x1.c71c1c6f8c7b3p-04), v18, -0x1.249248ba69aa3p-03)
+	v21 := math.FMA(math.FMA(v20, v18, 0x1.999999991c2f6p-03), v18, -0x1.55555555553c4p-02)
+	v22 := v11 + v15
+	v23 := math.FMA(v7, -0x1.1a62633145c07p-54, from64(table82[v9&3])) + math.FMA(float64(v15*v18), v21, v17)
+	v24 := ((v11 - v22) + v15) + v23
+	v25 := v22 + v24
+	v26 := float64(v25 * 0x1.45f306dc9c883p-02)
+	v27 := math.FMA((v22-v25)+v24, 0x1.45f306dc9c883p-02, math.FMA(v25, 0x1.45f306dc9c883p-02, -v26))
+	v28 := v26 + math.FMA(v25, -0x1.6b01ec5417056p-56, v27)
 	if !((0x1p-300 <= v5) && (v6 <= 0x1p+300)) {
-		v27 = rare46(v6, v5, v7)
+		v28 = rare55(v6, v5, v7)
 	}
-	return from64(bits64(abs64(v27)) ^ (bits64(v0) & 0x8000000000000000))
+	return from64(bits64(abs64(v28)) ^ (bits64(v0) & 0x8000000000000000))
 }
 
 //go:noinline
-func rare46(v0, v1, v2 float64) (r0 float64) {
+func rare55(v0, v1, v2 float64) (r0 float64) {
 	v3 := v0 == from64(0x7ff0000000000000)
 	v4 := pick(v3, pick(v1 < from64(0x7ff0000000000000), 0, min64(1, v1)), v1)
 	v5 := pick(v3 || (v0 == 0), 1, v0)
@@ -382,50 +388,51 @@ func rare46(v0, v1, v2 float64) (r0 float64) {
 	v11 := pick(v4 == 0, 0, v10)
 	v12 := (v7 & 0xfffffffffffff) | 0x3ff0000000000000
 	v13 := from64(v12)
-	v14 := minInt64(((v12-bits64(v11))+0x8000000000000)>>52, 3)
-	v15 := from64(table75[v14&3])
-	v16 := math.FMA(v2, -0x1.921fb54442d18p+00, from64(table76[v14&3]))
-	v17 := math.FMA(-v15, v13, v11)
-	v18 := math.FMA(v15, v11, v13)
-	v19 := float64(1 / v18)
-	v20 := float64(v17 * v19)
-	v21 := -v20
-	v22 := math.FMA(v21, math.FMA(v15, v11, v13-v18), math.FMA(v21, v18, v17)+0)
-	v23 := float64(v20 * v20)
-	v24 := math.FMA(math.FMA(-0x1.dbdb91a33f47ap-05, v23, 0x1.38e290dc7d1a7p-04), v23, -0x1.744ab17e744d5p-04)
-	v25 := math.FMA(math.FMA(v24, v23, 0x1.c71c1c6f8c7b3p-04), v23, -0x1.249248ba69aa3p-03)
-	v26 := math.FMA(math.FMA(v25, v23, 0x1.999999991c2f6p-03), v23, -0x1.55555555553c4p-02)
-	v27 := v16 + v20
-	v28 := math.FMA(v2, -0x1.1a62633145c07p-54, from64(table77[v14&3])) + math.FMA(float64(v20*v23), v26, float64(v22*v19))
-	v29 := ((v16 - v27) + v20) + v28
-	v30 := v27 + v29
-	v31 := float64(v30 * 0x1.45f306dc9c883p-02)
-	v32 := math.FMA((v27-v30)+v29, 0x1.45f306dc9c883p-02, math.FMA(v30, 0x1.45f306dc9c883p-02, -v31))
-	v33 := math.FMA(v30, -0x1.6b01ec5417056p-56, v32)
-	v34 := v31 + v33
-	v35 := v8 - v9
-	v36 := sar64(v35, 1)
-	v37 := float64(float64(v34*from64((v36+0x3ff)<<52)) * from64(((v35-v36)+0x3ff)<<52))
-	v38 := bits64(v34)
-	v39 := v38 & 0x8000000000000000
-	v40 := v35 + 0x3fe
-	v41 := sar64(v40, 1)
-	v42 := from64((v41 + 0x3ff) << 52)
-	v43 := from64(((v40 - v41) + 0x3ff) << 52)
-	v44 := float64(float64(from64(v38^v39)*v42) * v43)
-	v45 := 1 + v44
-	v46 := v45 - 1
-	v47 := (1 - (v45 - v46)) + (v44 - v46)
-	v48 := float64(float64(from64(bits64((v31-v34)+v33)^v39)*v42) * v43)
-	v49 := v47 + v48
-	v50 := v49 - v47
-	v51 := (v47 - (v49 - v50)) + (v48 - v50)
-	v52 := bits64(v49)
-	v53 := (0 < abs64(v51)) && ((v49 != 0) && (abs64(v49) < from64(0x7ff0000000000000)))
-	v54 := pick(v53, from64(pick((v49 < 0) != (0 < v51), v52, v52+0xffffffffffffffff)|1), v49)
-	v55 := pick(abs64(v37) <= 0x1p-1022, from64(bits64(float64(((v45+v54)-1)*0x1p-1022))^v39), v37)
-	v56 := pick(v4 <= v5, pick((v2 == 0) && (0 < v11), v55, v34), from64(0x7ff8000000000000))
-	return v56
+	v14 := bits64(min64(from64((v12-bits64(v11))+0x3848000000000000), 0x1p-120))
+	v15 := v14 >> 52
+	v16 := from64(table80[v15&3])
+	v17 := math.FMA(v2, -0x1.921fb54442d18p+00, from64(table81[v15&3]))
+	v18 := math.FMA(-v16, v13, v11)
+	v19 := math.FMA(v16, v11, v13)
+	v20 := float64(1 / v19)
+	v21 := float64(v18 * v20)
+	v22 := -v21
+	v23 := math.FMA(v22, math.FMA(v16, v11, v13-v19), math.FMA(v22, v19, v18)+0)
+	v24 := float64(v21 * v21)
+	v25 := math.FMA(math.FMA(-0x1.dbdb91a33f47ap-05, v24, 0x1.38e290dc7d1a7p-04), v24, -0x1.744ab17e744d5p-04)
+	v26 := math.FMA(math.FMA(v25, v24, 0x1.c71c1c6f8c7b3p-04), v24, -0x1.249248ba69aa3p-03)
+	v27 := math.FMA(math.FMA(v26, v24, 0x1.999999991c2f6p-03), v24, -0x1.55555555553c4p-02)
+	v28 := v17 + v21
+	v29 := math.FMA(v2, -0x1.1a62633145c07p-54, from64(table82[v15&3])) + math.FMA(float64(v21*v24), v27, float64(v23*v20))
+	v30 := ((v17 - v28) + v21) + v29
+	v31 := v28 + v30
+	v32 := float64(v31 * 0x1.45f306dc9c883p-02)
+	v33 := math.FMA((v28-v31)+v30, 0x1.45f306dc9c883p-02, math.FMA(v31, 0x1.45f306dc9c883p-02, -v32))
+	v34 := math.FMA(v31, -0x1.6b01ec5417056p-56, v33)
+	v35 := v32 + v34
+	v36 := v8 - v9
+	v37 := sar64(v36, 1)
+	v38 := float64(float64(v35*from64((v37+0x3ff)<<52)) * from64(((v36-v37)+0x3ff)<<52))
+	v39 := bits64(v35)
+	v40 := v39 & 0x8000000000000000
+	v41 := v36 + 0x3fe
+	v42 := sar64(v41, 1)
+	v43 := from64((v42 + 0x3ff) << 52)
+	v44 := from64(((v41 - v42) + 0x3ff) << 52)
+	v45 := float64(float64(from64(v39^v40)*v43) * v44)
+	v46 := 1 + v45
+	v47 := v46 - 1
+	v48 := (1 - (v46 - v47)) + (v45 - v47)
+	v49 := float64(float64(from64(bits64((v32-v35)+v34)^v40)*v43) * v44)
+	v50 := v48 + v49
+	v51 := v50 - v48
+	v52 := (v48 - (v50 - v51)) + (v49 - v51)
+	v53 := bits64(v50)
+	v54 := (0 < abs64(v52)) && ((v50 != 0) && (abs64(v50) < from64(0x7ff0000000000000)))
+	v55 := pick(v54, from64(pick((v50 < 0) != (0 < v52), v53, v53+0xffffffffffffffff)|1), v50)
+	v56 := pick(abs64(v38) <= 0x1p-1022, from64(bits64(float64(((v46+v55)-1)*0x1p-1022))^v40), v38)
+	v57 := pick(v4 <= v5, pick((v2 == 0) && (0 < v11), v56, v35), from64(0x7ff8000000000000))
+	return v57
 }
 
 func atanhF64Go(v0 float64) (r0 float64) {
@@ -442,32 +449,33 @@ func atanhF64Go(v0 float64) (r0 float64) {
 	v11 := from64((v10>>52)|0x4330000000000000) - 0x1.00000000008p+52
 	v12 := from64((v10 & 0xfffffffffffff) + 0x3fe6ac0000000000)
 	v13 := v10 >> 45
-	v14 := from64(table69[v13&127])
-	v15 := math.FMA(v12, v14, -1)
-	v16 := float64(v12 / v8)
-	v17 := float64(float64(((1-(v8-v9))+(v6-v9))*v16) * v14)
-	v18 := v15 + v17
-	v19 := float64(float64(math.FMA(v7, (1-v4)+v3, math.FMA(v7, v4, v2)+0)*v5) * v16)
-	v20 := ((v15 - v18) + v17) + float64(v19*v14)
-	v21 := v18 + v20
-	v22 := (v18 - v21) + v20
-	v23 := math.FMA(v11, 0x1.62e42fefa38p-01, from64(table70[v13&127]))
-	v24 := float64(v21 * -0x1p-01)
-	v25 := math.FMA(v24, v21, v21)
-	v26 := v23 + v25
-	v27 := math.FMA(v11, 0x1.ef35793c7673p-45, from64(table71[v13&127])) + math.FMA(v24, v21, v21-v25)
-	v28 := math.FMA(math.FMA(-0x1.fff6ceeebe977p-04, v21, 0x1.24957cad33215p-03), v21, -0x1.55555564a3452p-03)
-	v29 := math.FMA(math.FMA(v28, v21, 0x1.999999961d3f2p-03), v21, -0x1.fffffffffff68p-03)
-	v30 := math.FMA(float64(float64(v21*v21)*v21), math.FMA(v29, v21, 0x1.555555555555ep-02), v27+((v23-v26)+v25))
-	v31 := float64((v26 + (v30 + math.FMA(-v22, v21, v22))) * 0x1p-01)
+	v14 := from64(table75[v13&127])
+	v15 := from64(bits64(v14) & 0xfffff80000000000)
+	v16 := math.FMA(v12, v15, -1)
+	v17 := float64(v12 / v8)
+	v18 := float64(float64(((1-(v8-v9))+(v6-v9))*v17) * v15)
+	v19 := v16 + v18
+	v20 := float64(float64(math.FMA(v7, (1-v4)+v3, math.FMA(v7, v4, v2)+0)*v5) * v17)
+	v21 := ((v16 - v19) + v18) + float64(v20*v15)
+	v22 := v19 + v21
+	v23 := (v19 - v22) + v21
+	v24 := math.FMA(v11, 0x1.62e42fefa38p-01, from64(table76[v13&127]))
+	v25 := float64(v22 * -0x1p-01)
+	v26 := math.FMA(v25, v22, v22)
+	v27 := v24 + v26
+	v28 := math.FMA(math.FMA(v11, 0x1.ef35793c7673p-13, v14-v15), 0x1p-32, math.FMA(v25, v22, v22-v26))
+	v29 := math.FMA(math.FMA(-0x1.fff6ceeebe977p-04, v22, 0x1.24957cad33215p-03), v22, -0x1.55555564a3452p-03)
+	v30 := math.FMA(math.FMA(v29, v22, 0x1.999999961d3f2p-03), v22, -0x1.fffffffffff68p-03)
+	v31 := math.FMA(float64(float64(v22*v22)*v22), math.FMA(v30, v22, 0x1.555555555555ep-02), v28+((v24-v27)+v26))
+	v32 := float64((v27 + (v31 + math.FMA(-v23, v22, v23))) * 0x1p-01)
 	if 0x3fefffffffffffff < int64(bits64(v1)) {
-		v31 = rare47(v1)
+		v32 = rare56(v1)
 	}
-	return from64(bits64(v31) ^ (bits64(v0) & 0x8000000000000000))
+	return from64(bits64(v32) ^ (bits64(v0) & 0x8000000000000000))
 }
 
 //go:noinline
-func rare47(v0 float64) (r0 float64) {
+func rare56(v0 float64) (r0 float64) {
 	v1 := pick[float64](v0 == 1, from64(0x7ff0000000000000), from64(0x7ff8000000000000))
 	return v1
 }
@@ -477,32 +485,33 @@ func atanpiF64Go(v0 float64) (r0 float64) {
 	v2 := min64(v1, 1)
 	v3 := max64(1, v1)
 	v4 := pick[float64](1 < v1, 1, 0)
-	v5 := minInt64(((bits64(v3)-bits64(v2))+0x8000000000000)>>52, 3)
-	v6 := from64(table75[v5&3])
-	v7 := math.FMA(v4, -0x1.921fb54442d18p+00, from64(table76[v5&3]))
-	v8 := math.FMA(-v6, v3, v2)
-	v9 := math.FMA(v6, v2, v3)
-	v10 := float64(1 / v9)
-	v11 := float64(v8 * v10)
-	v12 := -v11
-	v13 := float64(math.FMA(v12, math.FMA(v6, v2, v3-v9), math.FMA(v12, v9, v8)+0) * v10)
-	v14 := float64(v11 * v11)
-	v15 := math.FMA(math.FMA(-0x1.dbdb91a33f47ap-05, v14, 0x1.38e290dc7d1a7p-04), v14, -0x1.744ab17e744d5p-04)
-	v16 := math.FMA(math.FMA(v15, v14, 0x1.c71c1c6f8c7b3p-04), v14, -0x1.249248ba69aa3p-03)
-	v17 := math.FMA(math.FMA(v16, v14, 0x1.999999991c2f6p-03), v14, -0x1.55555555553c4p-02)
-	v18 := v7 + v11
-	v19 := math.FMA(v4, -0x1.1a62633145c07p-54, from64(table77[v5&3])) + math.FMA(float64(v11*v14), v17, v13)
-	v20 := ((v7 - v18) + v11) + v19
-	v21 := v18 + v20
-	v22 := float64(v21 * 0x1.45f306dc9c883p-02)
-	v23 := math.FMA((v18-v21)+v20, 0x1.45f306dc9c883p-02, math.FMA(v21, 0x1.45f306dc9c883p-02, -v22))
-	v24 := v22 + math.FMA(v21, -0x1.6b01ec5417056p-56, v23)
+	v5 := bits64(min64(from64((bits64(v3)-bits64(v2))+0x3848000000000000), 0x1p-120))
+	v6 := v5 >> 52
+	v7 := from64(table80[v6&3])
+	v8 := math.FMA(v4, -0x1.921fb54442d18p+00, from64(table81[v6&3]))
+	v9 := math.FMA(-v7, v3, v2)
+	v10 := math.FMA(v7, v2, v3)
+	v11 := float64(1 / v10)
+	v12 := float64(v9 * v11)
+	v13 := -v12
+	v14 := float64(math.FMA(v13, math.FMA(v7, v2, v3-v10), math.FMA(v13, v10, v9)+0) * v11)
+	v15 := float64(v12 * v12)
+	v16 := math.FMA(math.FMA(-0x1.dbdb91a33f47ap-05, v15, 0x1.38e290dc7d1a7p-04), v15, -0x1.744ab17e744d5p-04)
+	v17 := math.FMA(math.FMA(v16, v15, 0x1.c71c1c6f8c7b3p-04), v15, -0x1.249248ba69aa3p-03)
+	v18 := math.FMA(math.FMA(v17, v15, 0x1.999999991c2f6p-03), v15, -0x1.55555555553c4p-02)
+	v19 := v8 + v12
+	v20 := math.FMA(v4, -0x1.1a62633145c07p-54, from64(table82[v6&3])) + math.FMA(float64(v12*v15), v18, v14)
+	v21 := ((v8 - v19) + v12) + v20
+	v22 := v19 + v21
+	v23 := float64(v22 * 0x1.45f306dc9c883p-02)
+	v24 := math.FMA((v19-v22)+v21, 0x1.45f306dc9c883p-02, math.FMA(v22, 0x1.45f306dc9c883p-02, -v23))
+	v25 := v23 + math.FMA(v22, -0x1.6b01ec5417056p-56, v24)
 	if !((0x1p-300 <= v2) && (v3 <= 0x1p+300)) {
-		v24 = rare46(v3, v2, v4)
+		v25 = rare55(v3, v2, v4)
 	}
-	v25 := bits64(v24)
-	v26 := from64(v25 ^ ((v25 & 0x8000000000000000) ^ (bits64(v0) & 0x8000000000000000)))
-	return v26
+	v26 := bits64(v25)
+	v27 := from64(v26 ^ ((v26 & 0x8000000000000000) ^ (bits64(v0) & 0x8000000000000000)))
+	return v27
 }
 
 func cbrtF64Go(v0 float64) (r0 float64) {
@@ -518,13 +527,13 @@ func cbrtF64Go(v0 float64) (r0 float64) {
 	v10 := math.FMA(math.FMA(0x1.f9add3c0ca458p-02, v9, 0x1.1c71c71c71c72p-01), v9, 0x1.5555555555555p-01)
 	v11 := math.FMA(float64(v8*v9), v10, v8)
 	if 0x7fdfffffffffffff < (v2 + 0xfff0000000000000) {
-		v11 = rare48(v0, v1)
+		v11 = rare57(v0, v1)
 	}
 	return v11
 }
 
 //go:noinline
-func rare48(v0, v1 float64) (r0 float64) {
+func rare57(v0, v1 float64) (r0 float64) {
 	v2 := float64(v0 * 0x1p+60)
 	v3 := abs64(v2)
 	v4 := math.FMA(from64((bits64(v3)>>32)|0x4330000000000000), -0x1.5555555555555p-02, 0x1.55555aa943d55p+52)
@@ -562,44 +571,44 @@ func cosF64Go(v0 float64) (r0 float64) {
 	v5 := math.FMA(v2, 0x1.c1cd129024e09p-107, math.FMA(v2, 0x1.1a62633145c06p-54, v4-v3))
 	v6 := bits64(v1)
 	v7 := float64(v4 * v4)
-	v8 := float64(v4 * v7)
-	v9 := math.FMA(math.FMA(-0x1.8fa6a88f8d45cp-37, v7, 0x1.1ee9dc12a7aa9p-29), v7, -0x1.27e4f7f1ee757p-22)
-	v10 := math.FMA(math.FMA(v9, v7, 0x1.a01a019c8f944p-16), v7, -0x1.6c16c16c15018p-10)
-	v11 := math.FMA(float64(v4*-0x1p-01), v4, float64(v4*math.FMA(v8, math.FMA(v10, v7, 0x1.555555555554bp-05), v5)))
-	v12 := math.FMA(math.FMA(0x1.5d8e624f8bd9ep-33, v7, -0x1.ae5e550039429p-26), v7, 0x1.71de355fa4c72p-19)
-	v13 := math.FMA(math.FMA(v12, v7, -0x1.a01a019bf2b7dp-13), v7, 0x1.111111110f76p-07)
-	v14 := math.FMA(-v8, math.FMA(v13, v7, -0x1.5555555555548p-03), math.FMA(v5, v11, v5))
-	v15 := math.FMA(from64(table79[v6&3]), v11+1, -float64(from64(table78[v6&3])*(v4-v14)))
+	v8 := math.FMA(math.FMA(0x1.5d8e624f8bd9ep-33, v7, -0x1.ae5e550039429p-26), v7, 0x1.71de355fa4c72p-19)
+	v9 := math.FMA(math.FMA(v8, v7, -0x1.a01a019bf2b7dp-13), v7, 0x1.111111110f76p-07)
+	v10 := -v4
+	v11 := math.FMA(v10, float64(v7*math.FMA(v9, v7, -0x1.5555555555548p-03)), v5)
+	v12 := math.FMA(math.FMA(-0x1.8fa6a88f8d45cp-37, v7, 0x1.1ee9dc12a7aa9p-29), v7, -0x1.27e4f7f1ee757p-22)
+	v13 := math.FMA(math.FMA(v12, v7, 0x1.a01a019c8f944p-16), v7, -0x1.6c16c16c15018p-10)
+	v14 := math.FMA(v10, math.FMA(-v7, math.FMA(v13, v7, 0x1.555555555554bp-05), 0x1p-01), v5)
+	v15 := math.FMA(from64(table84[v6&3]), math.FMA(v4, v14, 1), -float64(from64(table83[v6&3])*(v4-v11)))
 	v16 := bits64(abs64(v0))
 	v17 := v15
 	if 0x4170000000000000 < int64(v16) {
-		v17 = rare49(v16, v0)
+		v17 = rare59(v16, v0)
 	}
 	return v17
 }
 
 //go:noinline
-func rare49(v0 uint64, v1 float64) (r0 float64) {
+func rare58(v0 uint64, v1 float64) (r0 float64) {
 	v2 := (v0 & 0xfffffffffffff) | 0x10000000000000
 	v3 := (v0 >> 52) + 0xfffffffffffffc0b
 	v4 := v3 >> 6
 	v5 := v3 & 63
-	v6 := table80[(v4+2)&31]
+	v6 := table85[(v4+2)&31]
 	v7 := 64 - v5
-	v8 := (v6 << v5) | (table80[(v4+3)&31] >> v7)
+	v8 := (v6 << v5) | (table85[(v4+3)&31] >> v7)
 	v9 := v2 & 0xffffffff
 	v10 := v2 >> 32
 	v11 := v8 & 0xffffffff
 	v12 := v8 >> 32
 	v13 := (v10 * v11) + ((v9 * v11) >> 32)
 	v14 := (v10 * v12) + ((v13 >> 32) + (((v9 * v12) + (v13 & 0xffffffff)) >> 32))
-	v15 := table80[(v4+1)&31]
+	v15 := table85[(v4+1)&31]
 	v16 := (v15 << v5) | (v6 >> v7)
 	v17 := (v2 * v16) + v14
 	v18 := v16 & 0xffffffff
 	v19 := v16 >> 32
 	v20 := (v10 * v18) + ((v9 * v18) >> 32)
-	v21 := (v2 * ((table80[v4&31] << v5) | (v15 >> v7))) + ((v10 * v19) + ((v20 >> 32) + (((v9 * v19) + (v20 & 0xffffffff)) >> 32)))
+	v21 := (v2 * ((table85[v4&31] << v5) | (v15 >> v7))) + ((v10 * v19) + ((v20 >> 32) + (((v9 * v19) + (v20 & 0xffffffff)) >> 32)))
 	v22 := pick(v17 < v14, v21+1, v21)
 	v23 := (v22 + 0x2000000000000000) >> 62
 	v24 := v22 - (v23 << 62)
@@ -617,17 +626,25 @@ func rare49(v0 uint64, v1 float64) (r0 float64) {
 	v36 := bits64(v1) & 0x8000000000000000
 	v37 := from64(bits64(v34) ^ v36)
 	v38 := float64(v37 * v37)
-	v39 := float64(v37 * v38)
-	v40 := math.FMA(math.FMA(-0x1.8fa6a88f8d45cp-37, v38, 0x1.1ee9dc12a7aa9p-29), v38, -0x1.27e4f7f1ee757p-22)
-	v41 := math.FMA(math.FMA(v40, v38, 0x1.a01a019c8f944p-16), v38, -0x1.6c16c16c15018p-10)
+	v39 := math.FMA(math.FMA(0x1.5d8e624f8bd9ep-33, v38, -0x1.ae5e550039429p-26), v38, 0x1.71de355fa4c72p-19)
+	v40 := math.FMA(math.FMA(v39, v38, -0x1.a01a019bf2b7dp-13), v38, 0x1.111111110f76p-07)
+	v41 := -v37
 	v42 := -from64(bits64((v31-v34)+v33) ^ v36)
-	v43 := float64(v37 * math.FMA(v39, math.FMA(v41, v38, 0x1.555555555554bp-05), v42))
-	v44 := math.FMA(float64(v37*-0x1p-01), v37, v43)
-	v45 := math.FMA(math.FMA(0x1.5d8e624f8bd9ep-33, v38, -0x1.ae5e550039429p-26), v38, 0x1.71de355fa4c72p-19)
-	v46 := math.FMA(math.FMA(v45, v38, -0x1.a01a019bf2b7dp-13), v38, 0x1.111111110f76p-07)
-	v47 := math.FMA(-v39, math.FMA(v46, v38, -0x1.5555555555548p-03), math.FMA(v42, v44, v42))
-	v48 := math.FMA(from64(table79[v35&3]), v44+1, -float64(from64(table78[v35&3])*(v37-v47)))
-	return v48
+	v43 := math.FMA(v41, float64(v38*math.FMA(v40, v38, -0x1.5555555555548p-03)), v42)
+	v44 := math.FMA(math.FMA(-0x1.8fa6a88f8d45cp-37, v38, 0x1.1ee9dc12a7aa9p-29), v38, -0x1.27e4f7f1ee757p-22)
+	v45 := math.FMA(math.FMA(v44, v38, 0x1.a01a019c8f944p-16), v38, -0x1.6c16c16c15018p-10)
+	v46 := math.FMA(v41, math.FMA(-v38, math.FMA(v45, v38, 0x1.555555555554bp-05), 0x1p-01), v42)
+	v47 := math.FMA(from64(table84[v35&3]), math.FMA(v37, v46, 1), -float64(from64(table83[v35&3])*(v37-v43)))
+	return v47
+}
+
+//go:noinline
+func rare59(v0 uint64, v1 float64) (r0 float64) {
+	v2 := float64(from64(0x7ff8000000000000))
+	if 0xc180000000000000 < (v0 + 0x8010000000000000) {
+		v2 = rare58(v0, v1)
+	}
+	return v2
 }
 
 func coshF64Go(v0 float64) (r0 float64) {
@@ -636,12 +653,12 @@ func coshF64Go(v0 float64) (r0 float64) {
 	v3 := v2 - 0x1.8p+52
 	v4 := bits64(v2)
 	v5 := math.FMA(v3, -0x1.62e42fefa39efp-04, v1)
-	v6 := math.FMA(v3, -0x1.abc9e3b39803fp-59, from64(table81[v4&7]))
+	v6 := math.FMA(v3, -0x1.abc9e3b39803fp-59, from64(table86[v4&7]))
 	v7 := v5 + v6
 	v8 := math.FMA(math.FMA(0x1.9f012f2ec2a4bp-16, v7, 0x1.a01fbb5e99936p-13), v7, 0x1.6c16c5cfe4748p-10)
 	v9 := math.FMA(math.FMA(v8, v7, 0x1.1111110a055c8p-07), v7, 0x1.555555554a824p-05)
 	v10 := math.FMA(math.FMA(v9, v7, 0x1.55555555555fcp-03), v7, 0x1.0000000000001p-01)
-	v11 := from64(bits64(from64(table82[v4&7])) + ((v4 >> 3) << 52))
+	v11 := from64(bits64(from64(table87[v4&7])) + ((v4 >> 3) << 52))
 	v12 := v11 - 1
 	v13 := math.FMA(v11, v5, v12)
 	v14 := math.FMA(v11, math.FMA(float64(v7*v7), v10, v6), math.FMA(v11, v5, v12-v13)+(v11-(v12+1)))
@@ -655,13 +672,13 @@ func coshF64Go(v0 float64) (r0 float64) {
 	v22 := ((v16 - v21) + v19) + (v17 + float64(math.FMA(v20, v17, math.FMA(v20, v16, 1)+0)*v18))
 	v23 := float64((v21 + v22) * 0x1p-01)
 	if 0x4042000000000000 < int64(bits64(v1)) {
-		v23 = rare50(v1)
+		v23 = rare60(v1)
 	}
 	return v23
 }
 
 //go:noinline
-func rare50(v0 float64) (r0 float64) {
+func rare60(v0 float64) (r0 float64) {
 	v1 := min64(0x1.759b3876c6bfdp+09, v0)
 	v2 := math.FMA(v1, 0x1.71547652b82fep+06, 0x1.8p+52)
 	v3 := v2 - 0x1.8p+52
@@ -672,8 +689,8 @@ func rare50(v0 float64) (r0 float64) {
 	v8 := (v5 - v7) + v6
 	v9 := math.FMA(math.FMA(0x1.6c2797f7af21p-10, v7, 0x1.111123ad63c1cp-07), v7, 0x1.55555553d49cbp-05)
 	v10 := math.FMA(math.FMA(v9, v7, 0x1.55555555548f5p-03), v7, 0x1.0000000000001p-01)
-	v11 := from64(table83[v4&63])
-	v12 := from64(table84[v4&63])
+	v11 := from64(table88[v4&63])
+	v12 := from64(table89[v4&63])
 	v13 := math.FMA(v11, v7, v11)
 	v14 := math.FMA(v11, math.FMA(float64(v7*v7), v10, math.FMA(v8, v7, v8)), math.FMA(v11, v7, v11-v13)+math.FMA(v12, v7, v12))
 	v15 := sar64(v4+0xbcc8000000000000, 6) + 0xffffffffffffffff
@@ -692,17 +709,16 @@ func cospiF64Go(v0 float64) (r0 float64) {
 	v7 := math.FMA(0x1.1a62633145c07p-53, v5, math.FMA(0x1.921fb54442d18p+01, v5, -v6))
 	v8 := v6 + v7
 	v9 := float64(v8 * v8)
-	v10 := float64(v8 * v9)
-	v11 := math.FMA(math.FMA(-0x1.8fa6a88f8d45cp-37, v9, 0x1.1ee9dc12a7aa9p-29), v9, -0x1.27e4f7f1ee757p-22)
-	v12 := math.FMA(math.FMA(v11, v9, 0x1.a01a019c8f944p-16), v9, -0x1.6c16c16c15018p-10)
+	v10 := math.FMA(math.FMA(0x1.5d8e624f8bd9ep-33, v9, -0x1.ae5e550039429p-26), v9, 0x1.71de355fa4c72p-19)
+	v11 := math.FMA(math.FMA(v10, v9, -0x1.a01a019bf2b7dp-13), v9, 0x1.111111110f76p-07)
+	v12 := -v8
 	v13 := -((v6 - v8) + v7)
-	v14 := float64(v8 * math.FMA(v10, math.FMA(v12, v9, 0x1.555555555554bp-05), v13))
-	v15 := math.FMA(float64(v8*-0x1p-01), v8, v14)
-	v16 := math.FMA(math.FMA(0x1.5d8e624f8bd9ep-33, v9, -0x1.ae5e550039429p-26), v9, 0x1.71de355fa4c72p-19)
-	v17 := math.FMA(math.FMA(v16, v9, -0x1.a01a019bf2b7dp-13), v9, 0x1.111111110f76p-07)
-	v18 := math.FMA(-v10, math.FMA(v17, v9, -0x1.5555555555548p-03), math.FMA(v13, v15, v13))
-	v19 := math.FMA(from64(table79[v4&3]), v15+1, -float64(from64(table78[v4&3])*(v8-v18)))
-	return v19 + 0
+	v14 := math.FMA(v12, float64(v9*math.FMA(v11, v9, -0x1.5555555555548p-03)), v13)
+	v15 := math.FMA(math.FMA(-0x1.8fa6a88f8d45cp-37, v9, 0x1.1ee9dc12a7aa9p-29), v9, -0x1.27e4f7f1ee757p-22)
+	v16 := math.FMA(math.FMA(v15, v9, 0x1.a01a019c8f944p-16), v9, -0x1.6c16c16c15018p-10)
+	v17 := math.FMA(v12, math.FMA(-v9, math.FMA(v16, v9, 0x1.555555555554bp-05), 0x1p-01), v13)
+	v18 := math.FMA(from64(table84[v4&3]), math.FMA(v8, v17, 1), -float64(from64(table83[v4&3])*(v8-v14)))
+	return v18 + 0
 }
 
 func degreesF64(v0 float64) (r0 float64) {
@@ -723,7 +739,7 @@ func erfF64Go(v0 float64) (r0 float64) {
 	v11 := math.FMA(math.FMA(v10, v5, -0x1.5555555555555p-02), v5, 0x1.5555555555555p-01)
 	v12 := math.FMA(math.FMA(v11, v5, -1), v5, float64(v9*v6))
 	v13 := bits64(v2)
-	v14 := math.FMA(from64(table86[v13&511]), math.FMA(v4, v12, v4), math.FMA(v4, v12, from64(table85[v13&511])))
+	v14 := math.FMA(from64(table91[v13&511]), math.FMA(v4, v12, v4), math.FMA(v4, v12, from64(table90[v13&511])))
 	v15 := bits64((v4+min64(0x1.d8p-01, v3))+v14) ^ (bits64(v0) & 0x8000000000000000)
 	return from64(v15)
 }
@@ -732,24 +748,24 @@ func erfcF64Go(v0 float64) (r0 float64) {
 	v1 := min64(0x1.b5p+04, abs64(v0))
 	v2 := math.FMA(math.FMA(v1, -0x1.3230a1c3e1578p-06, 0x1.13db506800b66p+00), v1, 0x1.8p+52)
 	v3 := bits64(v2)
-	v4 := v1 - from64(table87[v3&15])
+	v4 := v1 - from64(table92[v3&15])
 	v5 := float64(v1 * -1)
 	v6 := math.FMA(v5, v1, -1024) + 1024
-	v7 := v6 + from64(table88[v3&15])
-	v8 := math.FMA(math.FMA(from64(table89[v3&15]), v4, from64(table90[v3&15])), v4, from64(table91[v3&15]))
-	v9 := math.FMA(math.FMA(v8, v4, from64(table92[v3&15])), v4, from64(table93[v3&15]))
-	v10 := math.FMA(math.FMA(v9, v4, from64(table94[v3&15])), v4, from64(table95[v3&15]))
-	v11 := math.FMA(math.FMA(v10, v4, from64(table96[v3&15])), v4, from64(table97[v3&15]))
-	v12 := math.FMA(math.FMA(v11, v4, from64(table98[v3&15])), v4, from64(table99[v3&15]))
-	v13 := math.FMA(math.FMA(v12, v4, from64(table100[v3&15])), v4, from64(table101[v3&15]))
-	v14 := math.FMA(math.FMA(v13, v4, from64(table102[v3&15])), v4, from64(table103[v3&15]))
-	v15 := from64(table105[v3&15])
-	v16 := math.FMA(math.FMA(v14, v4, from64(table104[v3&15])), v4, math.FMA(v5, v1, -v6))
+	v7 := v6 + from64(table93[v3&15])
+	v8 := math.FMA(math.FMA(from64(table94[v3&15]), v4, from64(table95[v3&15])), v4, from64(table96[v3&15]))
+	v9 := math.FMA(math.FMA(v8, v4, from64(table97[v3&15])), v4, from64(table98[v3&15]))
+	v10 := math.FMA(math.FMA(v9, v4, from64(table99[v3&15])), v4, from64(table100[v3&15]))
+	v11 := math.FMA(math.FMA(v10, v4, from64(table101[v3&15])), v4, from64(table102[v3&15]))
+	v12 := math.FMA(math.FMA(v11, v4, from64(table103[v3&15])), v4, from64(table104[v3&15]))
+	v13 := math.FMA(math.FMA(v12, v4, from64(table105[v3&15])), v4, from64(table106[v3&15]))
+	v14 := math.FMA(math.FMA(v13, v4, from64(table107[v3&15])), v4, from64(table108[v3&15]))
+	v15 := from64(table110[v3&15])
+	v16 := math.FMA(math.FMA(v14, v4, from64(table109[v3&15])), v4, math.FMA(v5, v1, -v6))
 	v17 := math.FMA(math.FMA(v15, v4, v7)+v16, 0x1.71547652b82fep+03, 0x1.80000000002p+52)
 	v18 := v17 - 0x1.80000000002p+52
 	v19 := bits64(v17)
-	v20 := math.FMA(v15, v4, math.FMA(v18, -0x1.62e42fefa4p-04, v7)) + (v16 + math.FMA(v18, 0x1.8432a1b0e2634p-46, from64(table81[v19&7])))
-	v21 := from64(bits64(from64(table82[v19&7])) + ((v19 >> 3) << 52))
+	v20 := math.FMA(v15, v4, math.FMA(v18, -0x1.62e42fefa4p-04, v7)) + (v16 + math.FMA(v18, 0x1.8432a1b0e2634p-46, from64(table86[v19&7])))
+	v21 := from64(bits64(from64(table87[v19&7])) + ((v19 >> 3) << 52))
 	v22 := math.FMA(math.FMA(0x1.9f012f2ec2a4bp-16, v20, 0x1.a01fbb5e99936p-13), v20, 0x1.6c16c5cfe4748p-10)
 	v23 := math.FMA(math.FMA(v22, v20, 0x1.1111110a055c8p-07), v20, 0x1.555555554a824p-05)
 	v24 := math.FMA(math.FMA(v23, v20, 0x1.55555555555fcp-03), v20, 0x1.0000000000001p-01)
@@ -771,14 +787,14 @@ func expF64Go(v0 float64) (r0 float64) {
 	v10 := abs64(v0)
 	v11 := from64(bits64(v9) + (v3 << 52))
 	if 0x40861da04cbafe44 < int64(bits64(v10)) {
-		v11 = rare51(v3, v9, v10, v0)
+		v11 = rare61(v3, v9, v10, v0)
 	}
 	return v11
 }
 
 //go:noinline
-func rare51(v0 uint64, v1, v2, v3 float64) (r0 float64) {
-	v4 := sar64(v0+0xbcc8000000000000, 0)
+func rare61(v0 uint64, v1, v2, v3 float64) (r0 float64) {
+	v4 := v0 + 0xbcc8000000000000
 	v5 := sar64(v4, 1)
 	v6 := float64(float64(v1*from64((v5+0x3ff)<<52)) * from64(((v4-v5)+0x3ff)<<52))
 	v7 := pick(v2 <= 0x1.759b3876c6bfdp+09, v6, pick(v3 < 0, 0, v3+from64(0x7ff0000000000000)))
@@ -789,25 +805,24 @@ func exp10F64Go(v0 float64) (r0 float64) {
 	v1 := math.FMA(v0, 0x1.a934f0979a371p+01, 0x1.8p+52)
 	v2 := v1 - 0x1.8p+52
 	v3 := bits64(v1)
-	v4 := math.FMA(v2, -0x1.34413509f79ffp-02, v0)
-	v5 := math.FMA(v4, -0x1.f48ad494ea3e9p-53, float64(v2*0x1.dc5b0a78f8365p-58))
-	v6 := math.FMA(v4, 0x1.26bb1bbb55516p+01, v5)
-	v7 := math.FMA(math.FMA(0x1.ad93257e5f754p-26, v6, 0x1.28ae058fe0b03p-22), v6, 0x1.71df18d75b28fp-19)
-	v8 := math.FMA(math.FMA(v7, v6, 0x1.a0199956c1c72p-16), v6, 0x1.a01a012ff3e9ep-13)
-	v9 := math.FMA(math.FMA(v8, v6, 0x1.6c16c18479738p-10), v6, 0x1.1111111126b32p-07)
-	v10 := math.FMA(math.FMA(v9, v6, 0x1.55555555506b5p-05), v6, 0x1.55555555554fep-03)
-	v11 := math.FMA(math.FMA(math.FMA(v10, v6, 0x1.000000000000ap-01), v6, 1), v6, 1)
-	v12 := abs64(v0)
-	v13 := from64(bits64(v11) + (v3 << 52))
-	if 0x407335a042230264 < int64(bits64(v12)) {
-		v13 = rare52(v3, v11, v12, v0)
+	v4 := math.FMA(math.FMA(v2, -0x1.34413509f79ffp-02, v0), 0x1.26bb1bbb55516p+01, float64(v2*0x1.dc5b0a78f8365p-58))
+	v5 := math.FMA(math.FMA(0x1.adb9c35bc19cbp-26, v4, 0x1.28ac6556220bbp-22), v4, 0x1.71def74719e04p-19)
+	v6 := math.FMA(math.FMA(v5, v4, 0x1.a0199b5979582p-16), v4, 0x1.a01a0145bca99p-13)
+	v7 := math.FMA(math.FMA(v6, v4, 0x1.6c16c18399d6ap-10), v4, 0x1.111111112038dp-07)
+	v8 := math.FMA(math.FMA(v7, v4, 0x1.5555555550ba3p-05), v4, 0x1.5555555555533p-03)
+	v9 := math.FMA(math.FMA(v8, v4, 0x1.0000000000008p-01), v4, 0x1.fffffffffffffp-01)
+	v10 := math.FMA(v9, v4, 1)
+	v11 := abs64(v0)
+	v12 := from64(bits64(v10) + (v3 << 52))
+	if 0x407335a042230264 < int64(bits64(v11)) {
+		v12 = rare62(v3, v10, v11, v0)
 	}
-	return v13
+	return v12
 }
 
 //go:noinline
-func rare52(v0 uint64, v1, v2, v3 float64) (r0 float64) {
-	v4 := sar64(v0+0xbcc8000000000000, 0)
+func rare62(v0 uint64, v1, v2, v3 float64) (r0 float64) {
+	v4 := v0 + 0xbcc8000000000000
 	v5 := sar64(v4, 1)
 	v6 := float64(float64(v1*from64((v5+0x3ff)<<52)) * from64(((v4-v5)+0x3ff)<<52))
 	v7 := pick(v2 <= 0x1.4482a555fe2eep+08, v6, pick(v3 < 0, 0, v3+from64(0x7ff0000000000000)))
@@ -827,14 +842,14 @@ func exp2F64Go(v0 float64) (r0 float64) {
 	v10 := abs64(v0)
 	v11 := from64(bits64(v9) + (v2 << 52))
 	if 0x408fe80000000000 < int64(bits64(v10)) {
-		v11 = rare53(v2, v9, v10, v0)
+		v11 = rare63(v2, v9, v10, v0)
 	}
 	return v11
 }
 
 //go:noinline
-func rare53(v0 uint64, v1, v2, v3 float64) (r0 float64) {
-	v4 := sar64(v0+0xbcc8000000000000, 0)
+func rare63(v0 uint64, v1, v2, v3 float64) (r0 float64) {
+	v4 := v0 + 0xbcc8000000000000
 	v5 := sar64(v4, 1)
 	v6 := float64(float64(v1*from64((v5+0x3ff)<<52)) * from64(((v4-v5)+0x3ff)<<52))
 	return pick(v2 <= 1078, v6, pick(v3 < 0, 0, v3+from64(0x7ff0000000000000)))
@@ -845,24 +860,24 @@ func expm1F64Go(v0 float64) (r0 float64) {
 	v2 := v1 - 0x1.8p+52
 	v3 := bits64(v1)
 	v4 := math.FMA(v2, -0x1.62e42fefa39efp-04, v0)
-	v5 := math.FMA(v2, -0x1.abc9e3b39803fp-59, from64(table81[v3&7]))
+	v5 := math.FMA(v2, -0x1.abc9e3b39803fp-59, from64(table86[v3&7]))
 	v6 := v4 + v5
 	v7 := math.FMA(math.FMA(0x1.9f012f2ec2a4bp-16, v6, 0x1.a01fbb5e99936p-13), v6, 0x1.6c16c5cfe4748p-10)
 	v8 := math.FMA(math.FMA(v7, v6, 0x1.1111110a055c8p-07), v6, 0x1.555555554a824p-05)
 	v9 := math.FMA(math.FMA(v8, v6, 0x1.55555555555fcp-03), v6, 0x1.0000000000001p-01)
-	v10 := from64(bits64(from64(table82[v3&7])) + ((v3 >> 3) << 52))
+	v10 := from64(bits64(from64(table87[v3&7])) + ((v3 >> 3) << 52))
 	v11 := v10 - 1
 	v12 := math.FMA(v10, v4, v11)
 	v13 := math.FMA(v10, math.FMA(float64(v6*v6), v9, v5), math.FMA(v10, v4, v11-v12)+(v10-(v11+1)))
 	v14 := from64(bits64(v12+v13) | (bits64(v0) & 0x8000000000000000))
 	if 0x4042000000000000 < int64(bits64(abs64(v0))) {
-		v14 = rare54(v0)
+		v14 = rare64(v0)
 	}
 	return v14
 }
 
 //go:noinline
-func rare54(v0 float64) (r0 float64) {
+func rare64(v0 float64) (r0 float64) {
 	v1 := min64(0x1.759b3876c6bfdp+09, max64(-0x1.1542457337d43p+06, v0))
 	v2 := math.FMA(v1, 0x1.71547652b82fep+06, 0x1.8p+52)
 	v3 := v2 - 0x1.8p+52
@@ -873,8 +888,8 @@ func rare54(v0 float64) (r0 float64) {
 	v8 := (v5 - v7) + v6
 	v9 := math.FMA(math.FMA(0x1.6c2797f7af21p-10, v7, 0x1.111123ad63c1cp-07), v7, 0x1.55555553d49cbp-05)
 	v10 := math.FMA(math.FMA(v9, v7, 0x1.55555555548f5p-03), v7, 0x1.0000000000001p-01)
-	v11 := from64(table83[v4&63])
-	v12 := from64(table84[v4&63])
+	v11 := from64(table88[v4&63])
+	v12 := from64(table89[v4&63])
 	v13 := math.FMA(v11, v7, v11)
 	v14 := math.FMA(v11, math.FMA(float64(v7*v7), v10, math.FMA(v8, v7, v8)), math.FMA(v11, v7, v11-v13)+math.FMA(v12, v7, v12))
 	v15 := sar64(v4+0xbcc8000000000000, 6)
@@ -917,7 +932,7 @@ func fmodF64Go(v0, v1 float64) (r0 float64) {
 	v3 := abs64(v1)
 	v4 := v2
 	if float64(v3*0x1p+50) < v2 {
-		v4 = rare55(v3, v2)
+		v4 = rare65(v3, v2)
 	}
 	v5 := math.FMA(-math.Trunc(float64(v4/v3)), min64(v3, 0x1.fffffffffffffp+1023), v4)
 	v6 := from64(bits64(pick(v5 < 0, v5+v3, v5)) ^ (bits64(v0) & 0x8000000000000000))
@@ -925,7 +940,7 @@ func fmodF64Go(v0, v1 float64) (r0 float64) {
 }
 
 //go:noinline
-func rare55(v0, v1 float64) (r0 float64) {
+func rare65(v0, v1 float64) (r0 float64) {
 	v2 := pick(v0 < 0x1p-1022, bits64(float64(v0*0x1p+52))+0xfcc0000000000000, bits64(v0))
 	v3 := from64((v2 & 0xfffffffffffff) | 0x4330000000000000)
 	v4 := sar64(v2, 52)
@@ -977,24 +992,24 @@ func geluF64Go(v0 float64) (r0 float64) {
 	v1 := min64(0x1.358p+05, abs64(v0))
 	v2 := math.FMA(math.FMA(v1, -0x1.313670386a11ap-07, 0x1.857f46eea8ea5p-01), v1, 0x1.8p+52)
 	v3 := bits64(v2)
-	v4 := v1 - from64(table106[v3&15])
+	v4 := v1 - from64(table111[v3&15])
 	v5 := float64(v1 * -0x1p-01)
 	v6 := math.FMA(v5, v1, -1024) + 1024
-	v7 := v6 + from64(table107[v3&15])
-	v8 := math.FMA(math.FMA(from64(table108[v3&15]), v4, from64(table109[v3&15])), v4, from64(table110[v3&15]))
-	v9 := math.FMA(math.FMA(v8, v4, from64(table111[v3&15])), v4, from64(table112[v3&15]))
-	v10 := math.FMA(math.FMA(v9, v4, from64(table113[v3&15])), v4, from64(table114[v3&15]))
-	v11 := math.FMA(math.FMA(v10, v4, from64(table115[v3&15])), v4, from64(table116[v3&15]))
-	v12 := math.FMA(math.FMA(v11, v4, from64(table117[v3&15])), v4, from64(table118[v3&15]))
-	v13 := math.FMA(math.FMA(v12, v4, from64(table119[v3&15])), v4, from64(table120[v3&15]))
-	v14 := math.FMA(math.FMA(v13, v4, from64(table121[v3&15])), v4, from64(table122[v3&15]))
-	v15 := from64(table124[v3&15])
-	v16 := math.FMA(math.FMA(v14, v4, from64(table123[v3&15])), v4, math.FMA(v5, v1, -v6))
+	v7 := v6 + from64(table112[v3&15])
+	v8 := math.FMA(math.FMA(from64(table113[v3&15]), v4, from64(table114[v3&15])), v4, from64(table115[v3&15]))
+	v9 := math.FMA(math.FMA(v8, v4, from64(table116[v3&15])), v4, from64(table117[v3&15]))
+	v10 := math.FMA(math.FMA(v9, v4, from64(table118[v3&15])), v4, from64(table119[v3&15]))
+	v11 := math.FMA(math.FMA(v10, v4, from64(table120[v3&15])), v4, from64(table121[v3&15]))
+	v12 := math.FMA(math.FMA(v11, v4, from64(table122[v3&15])), v4, from64(table123[v3&15]))
+	v13 := math.FMA(math.FMA(v12, v4, from64(table124[v3&15])), v4, from64(table125[v3&15]))
+	v14 := math.FMA(math.FMA(v13, v4, from64(table126[v3&15])), v4, from64(table127[v3&15]))
+	v15 := from64(table129[v3&15])
+	v16 := math.FMA(math.FMA(v14, v4, from64(table128[v3&15])), v4, math.FMA(v5, v1, -v6))
 	v17 := math.FMA(math.FMA(v15, v4, v7)+v16, 0x1.71547652b82fep+03, 0x1.80000000002p+52)
 	v18 := v17 - 0x1.80000000002p+52
 	v19 := bits64(v17)
-	v20 := math.FMA(v15, v4, math.FMA(v18, -0x1.62e42fefa4p-04, v7)) + (v16 + math.FMA(v18, 0x1.8432a1b0e2634p-46, from64(table81[v19&7])))
-	v21 := from64(bits64(from64(table82[v19&7])) + ((v19 >> 3) << 52))
+	v20 := math.FMA(v15, v4, math.FMA(v18, -0x1.62e42fefa4p-04, v7)) + (v16 + math.FMA(v18, 0x1.8432a1b0e2634p-46, from64(table86[v19&7])))
+	v21 := from64(bits64(from64(table87[v19&7])) + ((v19 >> 3) << 52))
 	v22 := math.FMA(math.FMA(0x1.9f012f2ec2a4bp-16, v20, 0x1.a01fbb5e99936p-13), v20, 0x1.6c16c5cfe4748p-10)
 	v23 := math.FMA(math.FMA(v22, v20, 0x1.1111110a055c8p-07), v20, 0x1.555555554a824p-05)
 	v24 := math.FMA(math.FMA(v23, v20, 0x1.55555555555fcp-03), v20, 0x1.0000000000001p-01)
@@ -1011,13 +1026,13 @@ func gelutanhF64Go(v0 float64) (r0 float64) {
 	v6 := math.FMA(v4, 0x1.71547652b82fep+03, 0x1.8p+52)
 	v7 := v6 - 0x1.8p+52
 	v8 := bits64(v6)
-	v9 := math.FMA(v7, 0x1.8432a1b0e2634p-46, v5+from64(table81[v8&7]))
+	v9 := math.FMA(v7, 0x1.8432a1b0e2634p-46, v5+from64(table86[v8&7]))
 	v10 := math.FMA(v7, -0x1.62e42fefa4p-04, v4)
 	v11 := v10 + v9
 	v12 := math.FMA(math.FMA(0x1.9f012f2ec2a4bp-16, v11, 0x1.a01fbb5e99936p-13), v11, 0x1.6c16c5cfe4748p-10)
 	v13 := math.FMA(math.FMA(v12, v11, 0x1.1111110a055c8p-07), v11, 0x1.555555554a824p-05)
 	v14 := math.FMA(math.FMA(v13, v11, 0x1.55555555555fcp-03), v11, 0x1.0000000000001p-01)
-	v15 := from64(table82[v8&7])
+	v15 := from64(table87[v8&7])
 	v16 := math.FMA(v15, v11, v15)
 	v17 := math.FMA(v15, math.FMA(float64(v11*v11), v14, (v10-v11)+v9), math.FMA(v15, v11, v15-v16))
 	v18 := v16 + v17
@@ -1032,13 +1047,13 @@ func gelutanhF64Go(v0 float64) (r0 float64) {
 	v27 := from64(bits64(v24+float64(v26*v23)) | (bits64(v0) & 0x8000000000000000))
 	v28 := pick(0x1.4e66666666666p+04 < v0, v0, v27)
 	if v0 < -0x1.4e66666666666p+04 {
-		v28 = rare56(v0)
+		v28 = rare66(v0)
 	}
 	return v28
 }
 
 //go:noinline
-func rare56(v0 float64) (r0 float64) {
+func rare66(v0 float64) (r0 float64) {
 	v1 := max64(-22, v0)
 	v2 := math.FMA(v1, v1, 0x1.65d25edd9ed8p+04)
 	v3 := float64(-0x1.2444f2a4d8b4bp-04 * v1)
@@ -1054,8 +1069,8 @@ func rare56(v0 float64) (r0 float64) {
 	v13 := (v10 - v12) + v11
 	v14 := math.FMA(math.FMA(0x1.6c2797f7af21p-10, v12, 0x1.111123ad63c1cp-07), v12, 0x1.55555553d49cbp-05)
 	v15 := math.FMA(math.FMA(v14, v12, 0x1.55555555548f5p-03), v12, 0x1.0000000000001p-01)
-	v16 := from64(table83[v9&63])
-	v17 := from64(table84[v9&63])
+	v16 := from64(table88[v9&63])
+	v17 := from64(table89[v9&63])
 	v18 := math.FMA(v16, v12, v16)
 	v19 := math.FMA(v16, math.FMA(float64(v12*v12), v15, math.FMA(v13, v12, v13)), math.FMA(v16, v12, v16-v18)+math.FMA(v17, v12, v17))
 	v20 := float64(v18 * v1)
@@ -1094,13 +1109,13 @@ func hypotF64Go(v0, v1 float64) (r0 float64) {
 	v7 := math.Sqrt(v4)
 	v8 := v7 + float64((math.FMA(-v7, v7, v4)+v6)/(v7+v7))
 	if 0x7930000000000000 < (bits64(v4) + 0xf950000000000000) {
-		v8 = rare58(v0, v1)
+		v8 = rare68(v0, v1)
 	}
 	return v8
 }
 
 //go:noinline
-func rare57(v0, v1 float64) (r0 float64) {
+func rare67(v0, v1 float64) (r0 float64) {
 	v2 := (2 - v0) - 0x1p-53
 	v3 := v0 + v0
 	v4 := float64(v2 * v3)
@@ -1139,7 +1154,7 @@ func rare57(v0, v1 float64) (r0 float64) {
 }
 
 //go:noinline
-func rare58(v0, v1 float64) (r0 float64) {
+func rare68(v0, v1 float64) (r0 float64) {
 	v2 := abs64(v0)
 	v3 := abs64(v1)
 	v4 := max64(v2, v3)
@@ -1182,7 +1197,7 @@ func rare58(v0, v1 float64) (r0 float64) {
 	v41 := pick(abs64(v23) <= 0x1p-1022, from64(bits64(float64(((v31+v40)-1)*0x1p-1022))^v25), v23)
 	v42 := v41
 	if 0x1.fffffffffffffp+1023 <= v41 {
-		v42 = rare57(v12, v13)
+		v42 = rare67(v12, v13)
 	}
 	v43 := pick((v2 != v2) || (v3 != v3), from64(0x7ff8000000000000), pick(v4 == 0, 0, v42))
 	v44 := pick((v2 == from64(0x7ff0000000000000)) || (v3 == from64(0x7ff0000000000000)), from64(0x7ff0000000000000), v43)
@@ -1212,13 +1227,13 @@ func ldexpF64(v0 float64, v1 uint32) (r0 float64) {
 	v2 := uint64(int32(v1))
 	v3 := float64(v0 * from64((v2+0x3ff)<<52))
 	if 0x7fd < (v2 + 0x3fe) {
-		v3 = rare59(v0, v2)
+		v3 = rare69(v0, v2)
 	}
 	return v3
 }
 
 //go:noinline
-func rare59(v0 float64, v1 uint64) (r0 float64) {
+func rare69(v0 float64, v1 uint64) (r0 float64) {
 	v2 := abs64(v0)
 	v3 := (v0 != 0) && (v2 < from64(0x7ff0000000000000))
 	v4 := pick(v2 < 0x1p-1022, bits64(float64(v2*0x1p+52))+0xfcc0000000000000, bits64(v2))
@@ -1247,110 +1262,112 @@ func lgammaF64(v0 float64) (r0 float64) {
 	v14 := v13 + 0x4019540000000000
 	v15 := from64((v14>>52)|0x4330000000000000) - 0x1.00000000008p+52
 	v16 := v14 >> 45
-	v17 := math.FMA(from64((v14&0xfffffffffffff)+0x3fe6ac0000000000), from64(table69[v16&127]), -1)
-	v18 := math.FMA(v15, 0x1.62e42fefa38p-01, from64(table70[v16&127]))
-	v19 := float64(v17 * -0x1p-01)
-	v20 := math.FMA(v19, v17, v17)
-	v21 := v18 + v20
-	v22 := math.FMA(v15, 0x1.ef35793c7673p-45, from64(table71[v16&127])) + math.FMA(v19, v17, v17-v20)
-	v23 := math.FMA(math.FMA(-0x1.fff6ceeebe977p-04, v17, 0x1.24957cad33215p-03), v17, -0x1.55555564a3452p-03)
-	v24 := math.FMA(math.FMA(v23, v17, 0x1.999999961d3f2p-03), v17, -0x1.fffffffffff68p-03)
-	v25 := math.FMA(float64(float64(v17*v17)*v17), math.FMA(v24, v17, 0x1.555555555555ep-02), v22+((v18-v21)+v20))
-	v26 := math.FMA(math.FMA((v8-v10)+v9, v6, math.FMA(v10, v6, -v11)), v12, v25)
-	v27 := v21 + v26
-	v28 := (v21 - v27) + v26
-	v29 := math.FMA(math.FMA(0x1.01127da9788f9p-26, v5, -0x1.0cfcd77c3ec5fp-25), v5, 0x1.8367966486352p-25)
-	v30 := math.FMA(math.FMA(v29, v5, -0x1.98152dabaf411p-24), v5, 0x1.c959188a8539dp-23)
-	v31 := math.FMA(math.FMA(v30, v5, -0x1.e46267845840ap-22), v5, 0x1.0057bc58baf67p-20)
-	v32 := math.FMA(math.FMA(v31, v5, -0x1.11a54bc3cfe3cp-19), v5, 0x1.259814c96e3bdp-18)
-	v33 := math.FMA(math.FMA(v32, v5, -0x1.3cbd0c34c2671p-17), v5, 0x1.580dcc735f957p-16)
-	v34 := math.FMA(math.FMA(v33, v5, -0x1.78de594a1f5d8p-15), v5, 0x1.a127b0f9ee692p-14)
-	v35 := math.FMA(math.FMA(v34, v5, -0x1.d3fd4c7f9fa26p-13), v5, 0x1.0b36af8630f5fp-11)
-	v36 := math.FMA(v35, v5, -0x1.38ac5c2bf00bfp-10)
-	v37 := float64(v36 * v5)
-	v38 := v37 + 0x1.7add6eadb6cbbp-09
-	v39 := v38 - v37
-	v40 := math.FMA(v36, 0, math.FMA(0, v5, math.FMA(v36, v5, -v37))) + 0x1.46fcbe1eb460ep-64
-	v41 := float64(v38 * v5)
-	v42 := math.FMA(((v37-(v38-v39))+(0x1.7add6eadb6cbbp-09-v39))+v40, v5, math.FMA(v38, v5, -v41))
-	v43 := v41 + -0x1.e404fc218f683p-08
-	v44 := v43 - v41
-	v45 := ((v41 - (v43 - v44)) + (-0x1.e404fc218f683p-08 - v44)) + (math.FMA(v38, 0, v42) + 0x1.e8acb5104c5f8p-63)
-	v46 := float64(v43 * v5)
-	v47 := v46 + 0x1.51322ac7d8483p-06
-	v48 := v47 - v46
-	v49 := math.FMA(v43, 0, math.FMA(v45, v5, math.FMA(v43, v5, -v46))) + 0x1.402f75e671204p-60
-	v50 := float64(v47 * v5)
-	v51 := math.FMA(((v46-(v47-v48))+(0x1.51322ac7d8483p-06-v48))+v49, v5, math.FMA(v47, v5, -v50))
-	v52 := v50 + -0x1.13e001a557606p-04
-	v53 := v52 - v50
-	v54 := ((v50 - (v52 - v53)) + (-0x1.13e001a557606p-04 - v53)) + (math.FMA(v47, 0, v51) + -0x1.ca6d52f09fbc7p-58)
-	v55 := float64(v52 * v5)
-	v56 := v55 + 0x1.4a34cc4a60fa6p-02
-	v57 := v56 - v55
-	v58 := math.FMA(v52, 0, math.FMA(v54, v5, math.FMA(v52, v5, -v55))) + 0x1.1875b0e5765e3p-56
-	v59 := float64(v56 * v5)
-	v60 := math.FMA(((v55-(v56-v57))+(0x1.4a34cc4a60fa6p-02-v57))+v58, v5, math.FMA(v56, v5, -v59))
-	v61 := v59 + 0x1.b0ee6072093cep-02
-	v62 := v61 - v59
-	v63 := ((v59 - (v61 - v62)) + (0x1.b0ee6072093cep-02 - v62)) + (math.FMA(v56, 0, v60) + 0x1.6ca9a43c86afdp-58)
-	v64 := float64(v61 * v5)
-	v65 := bits64(v3-2) & 0x8000000000000000
-	v66 := from64(bits64(v27) ^ v65)
-	v67 := v64 + v66
-	v68 := v67 - v64
-	v69 := ((v64 - (v67 - v68)) + (v66 - v68)) + (math.FMA(v63, v5, math.FMA(v61, v5, -v64)) + from64(bits64(v28)^v65))
-	v70 := float64(v12 * v12)
-	v71 := math.FMA(math.FMA(-0x1.350a374ace8b4p+09, v70, 0x1.111c1fbedcaeap+08), v70, -0x1.e14e94acea4b2p+05)
-	v72 := math.FMA(math.FMA(v71, v70, 0x1.2ab52132968c8p+03), v70, -0x1.42231297baf6bp+00)
-	v73 := math.FMA(math.FMA(v72, v70, 0x1.69133ef38a559p-03), v70, -0x1.e327de58189d3p-06)
-	v74 := math.FMA(math.FMA(v73, v70, 0x1.a40cc8483bcd3p-08), v70, -0x1.f6aa904f22a5ep-10)
-	v75 := math.FMA(math.FMA(v74, v70, 0x1.b951e13314034p-11), v70, -0x1.38138136b231fp-11)
-	v76 := math.FMA(math.FMA(v75, v70, 0x1.a01a01a01955ep-11), v70, -0x1.6c16c16c16c16p-09)
-	v77 := math.FMA(v76, v70, 0x1.5554cce0f8879p-58)
-	v78 := 0x1.5555555555555p-04 + v77
-	v79 := float64(v12 * v78)
-	v80 := math.FMA(float64(math.FMA(-v12, v2, 1)*v12), v78, math.FMA(v12, v78, -v79))
-	v81 := v27 - 1
-	v82 := v2 + -0x1p-01
-	v83 := float64(v81 * v82)
-	v84 := math.FMA(v81, (v2-v82)+-0x1p-01, math.FMA(v28, v82, math.FMA(v81, v82, -v83)))
-	v85 := 0x1.acfe390c97d69p-02 + v79
-	v86 := 0x1.3494bc9001442p-56 + math.FMA(v12, (0x1.5555555555555p-04-v78)+v77, v80)
-	v87 := v83 + v85
-	v88 := ((v83 - v87) + v85) + (v84 + (((0x1.acfe390c97d69p-02 - v85) + v79) + v86))
-	v89 := pick(v4, v87, v67)
-	v90 := pick(v4, v88, v69)
-	v91 := v89 + v90
-	v92 := v91
+	v17 := from64(table75[v16&127])
+	v18 := from64(bits64(v17) & 0xfffff80000000000)
+	v19 := math.FMA(from64((v14&0xfffffffffffff)+0x3fe6ac0000000000), v18, -1)
+	v20 := math.FMA(v15, 0x1.62e42fefa38p-01, from64(table76[v16&127]))
+	v21 := float64(v19 * -0x1p-01)
+	v22 := math.FMA(v21, v19, v19)
+	v23 := v20 + v22
+	v24 := math.FMA(math.FMA(v15, 0x1.ef35793c7673p-13, v17-v18), 0x1p-32, math.FMA(v21, v19, v19-v22))
+	v25 := math.FMA(math.FMA(-0x1.fff6ceeebe977p-04, v19, 0x1.24957cad33215p-03), v19, -0x1.55555564a3452p-03)
+	v26 := math.FMA(math.FMA(v25, v19, 0x1.999999961d3f2p-03), v19, -0x1.fffffffffff68p-03)
+	v27 := math.FMA(float64(float64(v19*v19)*v19), math.FMA(v26, v19, 0x1.555555555555ep-02), v24+((v20-v23)+v22))
+	v28 := math.FMA(math.FMA((v8-v10)+v9, v6, math.FMA(v10, v6, -v11)), v12, v27)
+	v29 := v23 + v28
+	v30 := (v23 - v29) + v28
+	v31 := math.FMA(math.FMA(0x1.01127da9788f9p-26, v5, -0x1.0cfcd77c3ec5fp-25), v5, 0x1.8367966486352p-25)
+	v32 := math.FMA(math.FMA(v31, v5, -0x1.98152dabaf411p-24), v5, 0x1.c959188a8539dp-23)
+	v33 := math.FMA(math.FMA(v32, v5, -0x1.e46267845840ap-22), v5, 0x1.0057bc58baf67p-20)
+	v34 := math.FMA(math.FMA(v33, v5, -0x1.11a54bc3cfe3cp-19), v5, 0x1.259814c96e3bdp-18)
+	v35 := math.FMA(math.FMA(v34, v5, -0x1.3cbd0c34c2671p-17), v5, 0x1.580dcc735f957p-16)
+	v36 := math.FMA(math.FMA(v35, v5, -0x1.78de594a1f5d8p-15), v5, 0x1.a127b0f9ee692p-14)
+	v37 := math.FMA(math.FMA(v36, v5, -0x1.d3fd4c7f9fa26p-13), v5, 0x1.0b36af8630f5fp-11)
+	v38 := math.FMA(v37, v5, -0x1.38ac5c2bf00bfp-10)
+	v39 := float64(v38 * v5)
+	v40 := v39 + 0x1.7add6eadb6cbbp-09
+	v41 := v40 - v39
+	v42 := math.FMA(v38, 0, math.FMA(0, v5, math.FMA(v38, v5, -v39))) + 0x1.46fcbe1eb460ep-64
+	v43 := float64(v40 * v5)
+	v44 := math.FMA(((v39-(v40-v41))+(0x1.7add6eadb6cbbp-09-v41))+v42, v5, math.FMA(v40, v5, -v43))
+	v45 := v43 + -0x1.e404fc218f683p-08
+	v46 := v45 - v43
+	v47 := ((v43 - (v45 - v46)) + (-0x1.e404fc218f683p-08 - v46)) + (math.FMA(v40, 0, v44) + 0x1.e8acb5104c5f8p-63)
+	v48 := float64(v45 * v5)
+	v49 := v48 + 0x1.51322ac7d8483p-06
+	v50 := v49 - v48
+	v51 := math.FMA(v45, 0, math.FMA(v47, v5, math.FMA(v45, v5, -v48))) + 0x1.402f75e671204p-60
+	v52 := float64(v49 * v5)
+	v53 := math.FMA(((v48-(v49-v50))+(0x1.51322ac7d8483p-06-v50))+v51, v5, math.FMA(v49, v5, -v52))
+	v54 := v52 + -0x1.13e001a557606p-04
+	v55 := v54 - v52
+	v56 := ((v52 - (v54 - v55)) + (-0x1.13e001a557606p-04 - v55)) + (math.FMA(v49, 0, v53) + -0x1.ca6d52f09fbc7p-58)
+	v57 := float64(v54 * v5)
+	v58 := v57 + 0x1.4a34cc4a60fa6p-02
+	v59 := v58 - v57
+	v60 := math.FMA(v54, 0, math.FMA(v56, v5, math.FMA(v54, v5, -v57))) + 0x1.1875b0e5765e3p-56
+	v61 := float64(v58 * v5)
+	v62 := math.FMA(((v57-(v58-v59))+(0x1.4a34cc4a60fa6p-02-v59))+v60, v5, math.FMA(v58, v5, -v61))
+	v63 := v61 + 0x1.b0ee6072093cep-02
+	v64 := v63 - v61
+	v65 := ((v61 - (v63 - v64)) + (0x1.b0ee6072093cep-02 - v64)) + (math.FMA(v58, 0, v62) + 0x1.6ca9a43c86afdp-58)
+	v66 := float64(v63 * v5)
+	v67 := bits64(v3-2) & 0x8000000000000000
+	v68 := from64(bits64(v29) ^ v67)
+	v69 := v66 + v68
+	v70 := v69 - v66
+	v71 := ((v66 - (v69 - v70)) + (v68 - v70)) + (math.FMA(v65, v5, math.FMA(v63, v5, -v66)) + from64(bits64(v30)^v67))
+	v72 := float64(v12 * v12)
+	v73 := math.FMA(math.FMA(-0x1.350a374ace8b4p+09, v72, 0x1.111c1fbedcaeap+08), v72, -0x1.e14e94acea4b2p+05)
+	v74 := math.FMA(math.FMA(v73, v72, 0x1.2ab52132968c8p+03), v72, -0x1.42231297baf6bp+00)
+	v75 := math.FMA(math.FMA(v74, v72, 0x1.69133ef38a559p-03), v72, -0x1.e327de58189d3p-06)
+	v76 := math.FMA(math.FMA(v75, v72, 0x1.a40cc8483bcd3p-08), v72, -0x1.f6aa904f22a5ep-10)
+	v77 := math.FMA(math.FMA(v76, v72, 0x1.b951e13314034p-11), v72, -0x1.38138136b231fp-11)
+	v78 := math.FMA(math.FMA(v77, v72, 0x1.a01a01a01955ep-11), v72, -0x1.6c16c16c16c16p-09)
+	v79 := math.FMA(v78, v72, 0x1.5554cce0f8879p-58)
+	v80 := 0x1.5555555555555p-04 + v79
+	v81 := float64(v12 * v80)
+	v82 := math.FMA(float64(math.FMA(-v12, v2, 1)*v12), v80, math.FMA(v12, v80, -v81))
+	v83 := v29 - 1
+	v84 := v2 + -0x1p-01
+	v85 := float64(v83 * v84)
+	v86 := math.FMA(v83, (v2-v84)+-0x1p-01, math.FMA(v30, v84, math.FMA(v83, v84, -v85)))
+	v87 := 0x1.acfe390c97d69p-02 + v81
+	v88 := 0x1.3494bc9001442p-56 + math.FMA(v12, (0x1.5555555555555p-04-v80)+v79, v82)
+	v89 := v85 + v87
+	v90 := ((v85 - v89) + v87) + (v86 + (((0x1.acfe390c97d69p-02 - v87) + v81) + v88))
+	v91 := pick(v4, v89, v69)
+	v92 := pick(v4, v90, v71)
+	v93 := v91 + v92
+	v94 := v93
 	if v1 {
-		v92 = rare60(v89, v91, v90, v0)
+		v94 = rare70(v91, v93, v92, v0)
 	}
-	v93 := (abs64(v92) < from64(0x7ff0000000000000)) && !((v0 <= 0) && (math.Floor(v0) == v0))
-	v94 := pick(v93, v92, abs64(v0)+from64(0x7ff0000000000000))
-	v95 := v94
-	if (v0 < -2) && (abs64(v94) < 0x1p-02) {
-		v95 = rare61(v0)
+	v95 := (abs64(v94) < from64(0x7ff0000000000000)) && !((v0 <= 0) && (math.Floor(v0) == v0))
+	v96 := pick(v95, v94, abs64(v0)+from64(0x7ff0000000000000))
+	v97 := v96
+	if (v0 < -2) && (abs64(v96) < 0x1p-02) {
+		v97 = rare71(v0)
 	}
-	return v95
+	return v97
 }
 
 //go:noinline
-func rare60(v0, v1, v2, v3 float64) (r0 float64) {
+func rare70(v0, v1, v2, v3 float64) (r0 float64) {
 	v4 := math.FMA(math.RoundToEven(float64(v3*0x1p-01)), -2, v3)
 	v5 := math.FMA(v4, 128, 0x1.8p+52)
 	v6 := bits64(v5)
 	v7 := math.FMA(v5-0x1.8p+52, -0x1p-07, v4)
 	v8 := float64(0x1.921fb54442d18p+01 * v7)
 	v9 := math.FMA(0x1.1a62633145c07p-53, v7, math.FMA(0x1.921fb54442d18p+01, v7, -v8))
-	v10 := from64(table125[v6&255])
+	v10 := from64(table130[v6&255])
 	v11 := v6 + 64
-	v12 := from64(table125[v11&255])
+	v12 := from64(table130[v11&255])
 	v13 := float64(v8 * v8)
 	v14 := math.FMA(math.FMA(-0x1.a0193e00569ddp-13, v13, 0x1.11111110f3498p-07), v13, -0x1.5555555555555p-03)
 	v15 := math.FMA(math.FMA(-0x1.6c165c3ecc57fp-10, v13, 0x1.555555554995ap-05), v13, -0x1p-01)
 	v16 := math.FMA(v12, v8, v10)
-	v17 := math.FMA(from64(table126[v11&255]), v8, from64(table126[v6&255])) + math.FMA(v12, v8, v10-v16)
+	v17 := math.FMA(from64(table131[v11&255]), v8, from64(table131[v6&255])) + math.FMA(v12, v8, v10-v16)
 	v18 := math.FMA(v13, math.FMA(v10, v15, float64(v12*float64(v8*v14))), math.FMA(math.FMA(-v10, v8, v12), v9, v17))
 	v19 := v16 + v18
 	v20 := float64(0x1.45f306dc9c883p-02 * v3)
@@ -1365,75 +1382,76 @@ func rare60(v0, v1, v2, v3 float64) (r0 float64) {
 	v29 := from64((v28>>52)|0x4330000000000000) - 0x1.00000000008p+52
 	v30 := from64((v28 & 0xfffffffffffff) + 0x3fe6ac0000000000)
 	v31 := v28 >> 45
-	v32 := from64(table69[v31&127])
-	v33 := math.FMA(v30, v32, -1)
-	v34 := float64(from64(bits64((v22-v24)+v23)^v26) * float64(v30/from64(v27)))
-	v35 := float64(v34 * v32)
-	v36 := v33 + v35
-	v37 := (v33 - v36) + v35
-	v38 := math.FMA(v29, 0x1.62e42fefa38p-01, from64(table70[v31&127]))
-	v39 := float64(v36 * -0x1p-01)
-	v40 := math.FMA(v39, v36, v36)
-	v41 := v38 + v40
-	v42 := math.FMA(v29, 0x1.ef35793c7673p-45, from64(table71[v31&127])) + math.FMA(v39, v36, v36-v40)
-	v43 := math.FMA(math.FMA(-0x1.fff6ceeebe977p-04, v36, 0x1.24957cad33215p-03), v36, -0x1.55555564a3452p-03)
-	v44 := math.FMA(math.FMA(v43, v36, 0x1.999999961d3f2p-03), v36, -0x1.fffffffffff68p-03)
-	v45 := math.FMA(float64(float64(v36*v36)*v36), math.FMA(v44, v36, 0x1.555555555555ep-02), v42+((v38-v41)+v40))
-	v46 := v45 + math.FMA(-v37, v36, v37)
-	v47 := v41 + v46
-	v48 := v1 + v47
-	v49 := v48 - v1
-	v50 := ((v1 - (v48 - v49)) + (v47 - v49)) + (((v0 - v1) + v2) + ((v41 - v47) + v46))
-	return -(v48 + v50)
+	v32 := from64(table75[v31&127])
+	v33 := from64(bits64(v32) & 0xfffff80000000000)
+	v34 := math.FMA(v30, v33, -1)
+	v35 := float64(from64(bits64((v22-v24)+v23)^v26) * float64(v30/from64(v27)))
+	v36 := float64(v35 * v33)
+	v37 := v34 + v36
+	v38 := (v34 - v37) + v36
+	v39 := math.FMA(v29, 0x1.62e42fefa38p-01, from64(table76[v31&127]))
+	v40 := float64(v37 * -0x1p-01)
+	v41 := math.FMA(v40, v37, v37)
+	v42 := v39 + v41
+	v43 := math.FMA(math.FMA(v29, 0x1.ef35793c7673p-13, v32-v33), 0x1p-32, math.FMA(v40, v37, v37-v41))
+	v44 := math.FMA(math.FMA(-0x1.fff6ceeebe977p-04, v37, 0x1.24957cad33215p-03), v37, -0x1.55555564a3452p-03)
+	v45 := math.FMA(math.FMA(v44, v37, 0x1.999999961d3f2p-03), v37, -0x1.fffffffffff68p-03)
+	v46 := math.FMA(float64(float64(v37*v37)*v37), math.FMA(v45, v37, 0x1.555555555555ep-02), v43+((v39-v42)+v41))
+	v47 := v46 + math.FMA(-v38, v37, v38)
+	v48 := v42 + v47
+	v49 := v1 + v48
+	v50 := v49 - v1
+	v51 := ((v1 - (v49 - v50)) + (v48 - v50)) + (((v0 - v1) + v2) + ((v42 - v48) + v47))
+	return -(v49 + v51)
 }
 
 //go:noinline
-func rare61(v0 float64) (r0 float64) {
+func rare71(v0 float64) (r0 float64) {
 	v1 := pick(-0x1.4cccccccccccdp+01 < v0, 4, math.Floor(float64(v0*-2))) + 0x1.7fffffffffffcp+52
 	v2 := bits64(v1)
-	v3 := v0 - from64(table127[v2&31])
-	v4 := -from64(table128[v2&31])
+	v3 := v0 - from64(table132[v2&31])
+	v4 := -from64(table133[v2&31])
 	v5 := v3 + v4
 	v6 := v5 - v3
-	v7 := ((v3 - (v5 - v6)) + (v4 - v6)) - from64(table129[v2&31])
+	v7 := ((v3 - (v5 - v6)) + (v4 - v6)) - from64(table134[v2&31])
 	v8 := v5 + v7
 	v9 := (v5 - v8) + v7
-	v10 := from64(table130[v2&31])
-	v11 := from64(table131[v2&31])
-	v12 := from64(table132[v2&31])
-	v13 := from64(table133[v2&31])
-	v14 := from64(table134[v2&31])
-	v15 := from64(table135[v2&31])
-	v16 := math.FMA(math.FMA(from64(table144[v2&31]), v8, from64(table143[v2&31])), v8, from64(table142[v2&31]))
-	v17 := math.FMA(math.FMA(v16, v8, from64(table141[v2&31])), v8, from64(table140[v2&31]))
-	v18 := math.FMA(math.FMA(v17, v8, from64(table139[v2&31])), v8, from64(table138[v2&31]))
-	v19 := math.FMA(math.FMA(v18, v8, from64(table137[v2&31])), v8, from64(table136[v2&31]))
+	v10 := from64(table135[v2&31])
+	v11 := from64(table136[v2&31])
+	v12 := from64(table137[v2&31])
+	v13 := from64(table138[v2&31])
+	v14 := from64(table139[v2&31])
+	v15 := from64(table140[v2&31])
+	v16 := math.FMA(math.FMA(from64(table149[v2&31]), v8, from64(table148[v2&31])), v8, from64(table147[v2&31]))
+	v17 := math.FMA(math.FMA(v16, v8, from64(table146[v2&31])), v8, from64(table145[v2&31]))
+	v18 := math.FMA(math.FMA(v17, v8, from64(table144[v2&31])), v8, from64(table143[v2&31]))
+	v19 := math.FMA(math.FMA(v18, v8, from64(table142[v2&31])), v8, from64(table141[v2&31]))
 	v20 := float64(v8 * v19)
 	v21 := v20 + v15
 	v22 := v21 - v20
-	v23 := ((v20 - (v21 - v22)) + (v15 - v22)) + (math.FMA(v9, v19, math.FMA(v8, v19, -v20)) + from64(table150[v2&31]))
+	v23 := ((v20 - (v21 - v22)) + (v15 - v22)) + (math.FMA(v9, v19, math.FMA(v8, v19, -v20)) + from64(table155[v2&31]))
 	v24 := float64(v21 * v8)
 	v25 := v24 + v14
 	v26 := v25 - v24
-	v27 := math.FMA(v21, v9, math.FMA(v23, v8, math.FMA(v21, v8, -v24))) + from64(table149[v2&31])
+	v27 := math.FMA(v21, v9, math.FMA(v23, v8, math.FMA(v21, v8, -v24))) + from64(table154[v2&31])
 	v28 := float64(v25 * v8)
 	v29 := math.FMA(((v24-(v25-v26))+(v14-v26))+v27, v8, math.FMA(v25, v8, -v28))
 	v30 := v28 + v13
 	v31 := v30 - v28
-	v32 := ((v28 - (v30 - v31)) + (v13 - v31)) + (math.FMA(v25, v9, v29) + from64(table148[v2&31]))
+	v32 := ((v28 - (v30 - v31)) + (v13 - v31)) + (math.FMA(v25, v9, v29) + from64(table153[v2&31]))
 	v33 := float64(v30 * v8)
 	v34 := v33 + v12
 	v35 := v34 - v33
-	v36 := math.FMA(v30, v9, math.FMA(v32, v8, math.FMA(v30, v8, -v33))) + from64(table147[v2&31])
+	v36 := math.FMA(v30, v9, math.FMA(v32, v8, math.FMA(v30, v8, -v33))) + from64(table152[v2&31])
 	v37 := float64(v34 * v8)
 	v38 := math.FMA(((v33-(v34-v35))+(v12-v35))+v36, v8, math.FMA(v34, v8, -v37))
 	v39 := v37 + v11
 	v40 := v39 - v37
-	v41 := ((v37 - (v39 - v40)) + (v11 - v40)) + (math.FMA(v34, v9, v38) + from64(table146[v2&31]))
+	v41 := ((v37 - (v39 - v40)) + (v11 - v40)) + (math.FMA(v34, v9, v38) + from64(table151[v2&31]))
 	v42 := float64(v39 * v8)
 	v43 := v42 + v10
 	v44 := v43 - v42
-	v45 := math.FMA(v39, v9, math.FMA(v41, v8, math.FMA(v39, v8, -v42))) + from64(table145[v2&31])
+	v45 := math.FMA(v39, v9, math.FMA(v41, v8, math.FMA(v39, v8, -v42))) + from64(table150[v2&31])
 	v46 := float64(v43 * v8)
 	v47 := -v46
 	v48 := math.FMA(((v42-(v43-v44))+(v10-v44))+v45, v8, math.FMA(v43, v8, v47))
@@ -1483,91 +1501,93 @@ func lgammarF64(v0 float64) (r0 float64, r1 uint32) {
 	v17 := v16 + 0x4019540000000000
 	v18 := from64((v17>>52)|0x4330000000000000) - 0x1.00000000008p+52
 	v19 := v17 >> 45
-	v20 := math.FMA(from64((v17&0xfffffffffffff)+0x3fe6ac0000000000), from64(table69[v19&127]), -1)
-	v21 := math.FMA(v18, 0x1.62e42fefa38p-01, from64(table70[v19&127]))
-	v22 := float64(v20 * -0x1p-01)
-	v23 := math.FMA(v22, v20, v20)
-	v24 := v21 + v23
-	v25 := math.FMA(v18, 0x1.ef35793c7673p-45, from64(table71[v19&127])) + math.FMA(v22, v20, v20-v23)
-	v26 := math.FMA(math.FMA(-0x1.fff6ceeebe977p-04, v20, 0x1.24957cad33215p-03), v20, -0x1.55555564a3452p-03)
-	v27 := math.FMA(math.FMA(v26, v20, 0x1.999999961d3f2p-03), v20, -0x1.fffffffffff68p-03)
-	v28 := math.FMA(float64(float64(v20*v20)*v20), math.FMA(v27, v20, 0x1.555555555555ep-02), v25+((v21-v24)+v23))
-	v29 := math.FMA(math.FMA((v11-v13)+v12, v9, math.FMA(v13, v9, -v14)), v15, v28)
-	v30 := v24 + v29
-	v31 := (v24 - v30) + v29
-	v32 := math.FMA(math.FMA(0x1.01127da9788f9p-26, v8, -0x1.0cfcd77c3ec5fp-25), v8, 0x1.8367966486352p-25)
-	v33 := math.FMA(math.FMA(v32, v8, -0x1.98152dabaf411p-24), v8, 0x1.c959188a8539dp-23)
-	v34 := math.FMA(math.FMA(v33, v8, -0x1.e46267845840ap-22), v8, 0x1.0057bc58baf67p-20)
-	v35 := math.FMA(math.FMA(v34, v8, -0x1.11a54bc3cfe3cp-19), v8, 0x1.259814c96e3bdp-18)
-	v36 := math.FMA(math.FMA(v35, v8, -0x1.3cbd0c34c2671p-17), v8, 0x1.580dcc735f957p-16)
-	v37 := math.FMA(math.FMA(v36, v8, -0x1.78de594a1f5d8p-15), v8, 0x1.a127b0f9ee692p-14)
-	v38 := math.FMA(math.FMA(v37, v8, -0x1.d3fd4c7f9fa26p-13), v8, 0x1.0b36af8630f5fp-11)
-	v39 := math.FMA(v38, v8, -0x1.38ac5c2bf00bfp-10)
-	v40 := float64(v39 * v8)
-	v41 := v40 + 0x1.7add6eadb6cbbp-09
-	v42 := v41 - v40
-	v43 := math.FMA(v39, 0, math.FMA(0, v8, math.FMA(v39, v8, -v40))) + 0x1.46fcbe1eb460ep-64
-	v44 := float64(v41 * v8)
-	v45 := math.FMA(((v40-(v41-v42))+(0x1.7add6eadb6cbbp-09-v42))+v43, v8, math.FMA(v41, v8, -v44))
-	v46 := v44 + -0x1.e404fc218f683p-08
-	v47 := v46 - v44
-	v48 := ((v44 - (v46 - v47)) + (-0x1.e404fc218f683p-08 - v47)) + (math.FMA(v41, 0, v45) + 0x1.e8acb5104c5f8p-63)
-	v49 := float64(v46 * v8)
-	v50 := v49 + 0x1.51322ac7d8483p-06
-	v51 := v50 - v49
-	v52 := math.FMA(v46, 0, math.FMA(v48, v8, math.FMA(v46, v8, -v49))) + 0x1.402f75e671204p-60
-	v53 := float64(v50 * v8)
-	v54 := math.FMA(((v49-(v50-v51))+(0x1.51322ac7d8483p-06-v51))+v52, v8, math.FMA(v50, v8, -v53))
-	v55 := v53 + -0x1.13e001a557606p-04
-	v56 := v55 - v53
-	v57 := ((v53 - (v55 - v56)) + (-0x1.13e001a557606p-04 - v56)) + (math.FMA(v50, 0, v54) + -0x1.ca6d52f09fbc7p-58)
-	v58 := float64(v55 * v8)
-	v59 := v58 + 0x1.4a34cc4a60fa6p-02
-	v60 := v59 - v58
-	v61 := math.FMA(v55, 0, math.FMA(v57, v8, math.FMA(v55, v8, -v58))) + 0x1.1875b0e5765e3p-56
-	v62 := float64(v59 * v8)
-	v63 := math.FMA(((v58-(v59-v60))+(0x1.4a34cc4a60fa6p-02-v60))+v61, v8, math.FMA(v59, v8, -v62))
-	v64 := v62 + 0x1.b0ee6072093cep-02
-	v65 := v64 - v62
-	v66 := ((v62 - (v64 - v65)) + (0x1.b0ee6072093cep-02 - v65)) + (math.FMA(v59, 0, v63) + 0x1.6ca9a43c86afdp-58)
-	v67 := float64(v64 * v8)
-	v68 := bits64(v6-2) & 0x8000000000000000
-	v69 := from64(bits64(v30) ^ v68)
-	v70 := v67 + v69
-	v71 := v70 - v67
-	v72 := ((v67 - (v70 - v71)) + (v69 - v71)) + (math.FMA(v66, v8, math.FMA(v64, v8, -v67)) + from64(bits64(v31)^v68))
-	v73 := float64(v15 * v15)
-	v74 := math.FMA(math.FMA(-0x1.350a374ace8b4p+09, v73, 0x1.111c1fbedcaeap+08), v73, -0x1.e14e94acea4b2p+05)
-	v75 := math.FMA(math.FMA(v74, v73, 0x1.2ab52132968c8p+03), v73, -0x1.42231297baf6bp+00)
-	v76 := math.FMA(math.FMA(v75, v73, 0x1.69133ef38a559p-03), v73, -0x1.e327de58189d3p-06)
-	v77 := math.FMA(math.FMA(v76, v73, 0x1.a40cc8483bcd3p-08), v73, -0x1.f6aa904f22a5ep-10)
-	v78 := math.FMA(math.FMA(v77, v73, 0x1.b951e13314034p-11), v73, -0x1.38138136b231fp-11)
-	v79 := math.FMA(math.FMA(v78, v73, 0x1.a01a01a01955ep-11), v73, -0x1.6c16c16c16c16p-09)
-	v80 := math.FMA(v79, v73, 0x1.5554cce0f8879p-58)
-	v81 := 0x1.5555555555555p-04 + v80
-	v82 := float64(v15 * v81)
-	v83 := math.FMA(float64(math.FMA(-v15, v5, 1)*v15), v81, math.FMA(v15, v81, -v82))
-	v84 := v30 - 1
-	v85 := v5 + -0x1p-01
-	v86 := float64(v84 * v85)
-	v87 := math.FMA(v84, (v5-v85)+-0x1p-01, math.FMA(v31, v85, math.FMA(v84, v85, -v86)))
-	v88 := 0x1.acfe390c97d69p-02 + v82
-	v89 := 0x1.3494bc9001442p-56 + math.FMA(v15, (0x1.5555555555555p-04-v81)+v80, v83)
-	v90 := v86 + v88
-	v91 := ((v86 - v90) + v88) + (v87 + (((0x1.acfe390c97d69p-02 - v88) + v82) + v89))
-	v92 := pick(v7, v90, v70)
-	v93 := pick(v7, v91, v72)
-	v94 := v92 + v93
-	v95 := v94
-	if v4 {
-		v95 = rare60(v92, v94, v93, v0)
-	}
-	v96 := pick((abs64(v95) < from64(0x7ff0000000000000)) && !((v0 <= 0) && (v1 == v0)), v95, abs64(v0)+from64(0x7ff0000000000000))
+	v20 := from64(table75[v19&127])
+	v21 := from64(bits64(v20) & 0xfffff80000000000)
+	v22 := math.FMA(from64((v17&0xfffffffffffff)+0x3fe6ac0000000000), v21, -1)
+	v23 := math.FMA(v18, 0x1.62e42fefa38p-01, from64(table76[v19&127]))
+	v24 := float64(v22 * -0x1p-01)
+	v25 := math.FMA(v24, v22, v22)
+	v26 := v23 + v25
+	v27 := math.FMA(math.FMA(v18, 0x1.ef35793c7673p-13, v20-v21), 0x1p-32, math.FMA(v24, v22, v22-v25))
+	v28 := math.FMA(math.FMA(-0x1.fff6ceeebe977p-04, v22, 0x1.24957cad33215p-03), v22, -0x1.55555564a3452p-03)
+	v29 := math.FMA(math.FMA(v28, v22, 0x1.999999961d3f2p-03), v22, -0x1.fffffffffff68p-03)
+	v30 := math.FMA(float64(float64(v22*v22)*v22), math.FMA(v29, v22, 0x1.555555555555ep-02), v27+((v23-v26)+v25))
+	v31 := math.FMA(math.FMA((v11-v13)+v12, v9, math.FMA(v13, v9, -v14)), v15, v30)
+	v32 := v26 + v31
+	v33 := (v26 - v32) + v31
+	v34 := math.FMA(math.FMA(0x1.01127da9788f9p-26, v8, -0x1.0cfcd77c3ec5fp-25), v8, 0x1.8367966486352p-25)
+	v35 := math.FMA(math.FMA(v34, v8, -0x1.98152dabaf411p-24), v8, 0x1.c959188a8539dp-23)
+	v36 := math.FMA(math.FMA(v35, v8, -0x1.e46267845840ap-22), v8, 0x1.0057bc58baf67p-20)
+	v37 := math.FMA(math.FMA(v36, v8, -0x1.11a54bc3cfe3cp-19), v8, 0x1.259814c96e3bdp-18)
+	v38 := math.FMA(math.FMA(v37, v8, -0x1.3cbd0c34c2671p-17), v8, 0x1.580dcc735f957p-16)
+	v39 := math.FMA(math.FMA(v38, v8, -0x1.78de594a1f5d8p-15), v8, 0x1.a127b0f9ee692p-14)
+	v40 := math.FMA(math.FMA(v39, v8, -0x1.d3fd4c7f9fa26p-13), v8, 0x1.0b36af8630f5fp-11)
+	v41 := math.FMA(v40, v8, -0x1.38ac5c2bf00bfp-10)
+	v42 := float64(v41 * v8)
+	v43 := v42 + 0x1.7add6eadb6cbbp-09
+	v44 := v43 - v42
+	v45 := math.FMA(v41, 0, math.FMA(0, v8, math.FMA(v41, v8, -v42))) + 0x1.46fcbe1eb460ep-64
+	v46 := float64(v43 * v8)
+	v47 := math.FMA(((v42-(v43-v44))+(0x1.7add6eadb6cbbp-09-v44))+v45, v8, math.FMA(v43, v8, -v46))
+	v48 := v46 + -0x1.e404fc218f683p-08
+	v49 := v48 - v46
+	v50 := ((v46 - (v48 - v49)) + (-0x1.e404fc218f683p-08 - v49)) + (math.FMA(v43, 0, v47) + 0x1.e8acb5104c5f8p-63)
+	v51 := float64(v48 * v8)
+	v52 := v51 + 0x1.51322ac7d8483p-06
+	v53 := v52 - v51
+	v54 := math.FMA(v48, 0, math.FMA(v50, v8, math.FMA(v48, v8, -v51))) + 0x1.402f75e671204p-60
+	v55 := float64(v52 * v8)
+	v56 := math.FMA(((v51-(v52-v53))+(0x1.51322ac7d8483p-06-v53))+v54, v8, math.FMA(v52, v8, -v55))
+	v57 := v55 + -0x1.13e001a557606p-04
+	v58 := v57 - v55
+	v59 := ((v55 - (v57 - v58)) + (-0x1.13e001a557606p-04 - v58)) + (math.FMA(v52, 0, v56) + -0x1.ca6d52f09fbc7p-58)
+	v60 := float64(v57 * v8)
+	v61 := v60 + 0x1.4a34cc4a60fa6p-02
+	v62 := v61 - v60
+	v63 := math.FMA(v57, 0, math.FMA(v59, v8, math.FMA(v57, v8, -v60))) + 0x1.1875b0e5765e3p-56
+	v64 := float64(v61 * v8)
+	v65 := math.FMA(((v60-(v61-v62))+(0x1.4a34cc4a60fa6p-02-v62))+v63, v8, math.FMA(v61, v8, -v64))
+	v66 := v64 + 0x1.b0ee6072093cep-02
+	v67 := v66 - v64
+	v68 := ((v64 - (v66 - v67)) + (0x1.b0ee6072093cep-02 - v67)) + (math.FMA(v61, 0, v65) + 0x1.6ca9a43c86afdp-58)
+	v69 := float64(v66 * v8)
+	v70 := bits64(v6-2) & 0x8000000000000000
+	v71 := from64(bits64(v32) ^ v70)
+	v72 := v69 + v71
+	v73 := v72 - v69
+	v74 := ((v69 - (v72 - v73)) + (v71 - v73)) + (math.FMA(v68, v8, math.FMA(v66, v8, -v69)) + from64(bits64(v33)^v70))
+	v75 := float64(v15 * v15)
+	v76 := math.FMA(math.FMA(-0x1.350a374ace8b4p+09, v75, 0x1.111c1fbedcaeap+08), v75, -0x1.e14e94acea4b2p+05)
+	v77 := math.FMA(math.FMA(v76, v75, 0x1.2ab52132968c8p+03), v75, -0x1.42231297baf6bp+00)
+	v78 := math.FMA(math.FMA(v77, v75, 0x1.69133ef38a559p-03), v75, -0x1.e327de58189d3p-06)
+	v79 := math.FMA(math.FMA(v78, v75, 0x1.a40cc8483bcd3p-08), v75, -0x1.f6aa904f22a5ep-10)
+	v80 := math.FMA(math.FMA(v79, v75, 0x1.b951e13314034p-11), v75, -0x1.38138136b231fp-11)
+	v81 := math.FMA(math.FMA(v80, v75, 0x1.a01a01a01955ep-11), v75, -0x1.6c16c16c16c16p-09)
+	v82 := math.FMA(v81, v75, 0x1.5554cce0f8879p-58)
+	v83 := 0x1.5555555555555p-04 + v82
+	v84 := float64(v15 * v83)
+	v85 := math.FMA(float64(math.FMA(-v15, v5, 1)*v15), v83, math.FMA(v15, v83, -v84))
+	v86 := v32 - 1
+	v87 := v5 + -0x1p-01
+	v88 := float64(v86 * v87)
+	v89 := math.FMA(v86, (v5-v87)+-0x1p-01, math.FMA(v33, v87, math.FMA(v86, v87, -v88)))
+	v90 := 0x1.acfe390c97d69p-02 + v84
+	v91 := 0x1.3494bc9001442p-56 + math.FMA(v15, (0x1.5555555555555p-04-v83)+v82, v85)
+	v92 := v88 + v90
+	v93 := ((v88 - v92) + v90) + (v89 + (((0x1.acfe390c97d69p-02 - v90) + v84) + v91))
+	v94 := pick(v7, v92, v72)
+	v95 := pick(v7, v93, v74)
+	v96 := v94 + v95
 	v97 := v96
-	if (v0 < -2) && (abs64(v96) < 0x1p-02) {
-		v97 = rare61(v0)
+	if v4 {
+		v97 = rare70(v94, v96, v95, v0)
 	}
-	return v97, saturate32(float64(pick((0 < v0) || (v1 < v0), from64(v3), 0)))
+	v98 := pick((abs64(v97) < from64(0x7ff0000000000000)) && !((v0 <= 0) && (v1 == v0)), v97, abs64(v0)+from64(0x7ff0000000000000))
+	v99 := v98
+	if (v0 < -2) && (abs64(v98) < 0x1p-02) {
+		v99 = rare71(v0)
+	}
+	return v99, saturate32(float64(pick((0 < v0) || (v1 < v0), from64(v3), 0)))
 }
 
 func logF64Go(v0 float64) (r0 float64) {
@@ -1585,13 +1605,13 @@ func logF64Go(v0 float64) (r0 float64) {
 	v12 := math.FMA(v6, math.FMA(v7, v10, float64(v11*v5)), float64(v3*0x1.ef35793c7673p-45))
 	v13 := math.FMA(v3, 0x1.62e42fefa38p-01, math.FMA(-v11, v5, v12)+v5)
 	if 0x7fdfffffffffffff < (v1 + 0xfff0000000000000) {
-		v13 = rare62(v0, v1)
+		v13 = rare72(v0, v1)
 	}
 	return v13
 }
 
 //go:noinline
-func rare62(v0 float64, v1 uint64) (r0 float64) {
+func rare72(v0 float64, v1 uint64) (r0 float64) {
 	v2 := pick(v0 < 0x1p-1022, bits64(float64(v0*0x1p+52))+0xfcc0000000000000, v1)
 	v3 := v2 + 0x40195f619980c433
 	v4 := from64((v3>>52)|0x4330000000000000) - 0x1.00000000008p+52
@@ -1626,13 +1646,13 @@ func log10F64Go(v0 float64) (r0 float64) {
 	v14 := math.FMA(math.FMA(v13, v7, 0x1.63c627750ea79p-03), v7, 0x1.287a7636f4394p-02)
 	v15 := v9 + math.FMA(v6, math.FMA(v7, v14, 0x1.95355baaafad3p-56), v11)
 	if 0x7fdfffffffffffff < (v1 + 0xfff0000000000000) {
-		v15 = rare63(v0, v1)
+		v15 = rare73(v0, v1)
 	}
 	return v15
 }
 
 //go:noinline
-func rare63(v0 float64, v1 uint64) (r0 float64) {
+func rare73(v0 float64, v1 uint64) (r0 float64) {
 	v2 := pick(v0 < 0x1p-1022, bits64(float64(v0*0x1p+52))+0xfcc0000000000000, v1)
 	v3 := v2 + 0x40195f619980c433
 	v4 := from64((v3>>52)|0x4330000000000000) - 0x1.00000000008p+52
@@ -1670,13 +1690,13 @@ func log1pF64Go(v0 float64) (r0 float64) {
 	v15 := bits64(v10+math.FMA(v7, math.FMA(v8, v14, 0), v11)) | (bits64(v0) & 0x8000000000000000)
 	v16 := from64(v15)
 	if 0x7fbfffffffffffff < (v2 + 0xfff0000000000000) {
-		v16 = rare64(v2, v1)
+		v16 = rare74(v2, v1)
 	}
 	return v16
 }
 
 //go:noinline
-func rare64(v0 uint64, v1 float64) (r0 float64) {
+func rare74(v0 uint64, v1 float64) (r0 float64) {
 	v2 := v0 + 0x40195f619980c433
 	v3 := from64((v2>>52)|0x4330000000000000) - 0x1.00000000008p+52
 	v4 := from64((v2 & 0xfffffffffffff) + 0x3fe6a09e667f3bcd)
@@ -1695,41 +1715,40 @@ func rare64(v0 uint64, v1 float64) (r0 float64) {
 
 func log2F64Go(v0 float64) (r0 float64) {
 	v1 := bits64(v0)
-	v2 := v1 + 0x40195f619980c433
-	v3 := from64((v2>>52)|0x4330000000000000) - 0x1.00000000008p+52
-	v4 := from64((v2 & 0xfffffffffffff) + 0x3fe6a09e667f3bcd)
-	v5 := v4 - 1
-	v6 := float64(v5 / (v4 + 1))
-	v7 := float64(v6 * v6)
-	v8 := math.FMA(v6, 0x1.71547652b82fep+01, v3)
-	v9 := math.FMA(math.FMA(-v6, v5, math.FMA(v6, -2, v5)), math.FMA(v6, -0x1.71547652b82fep+00, 0x1.71547652b82fep+00), math.FMA(v6, 0x1.71547652b82fep+01, v3-v8))
-	v10 := math.FMA(math.FMA(0x1.b5268ddca2ccep-03, v7, 0x1.c47a07218494bp-03), v7, 0x1.0ca11cebeab16p-02)
-	v11 := math.FMA(math.FMA(v10, v7, 0x1.484afcfdd6c38p-02), v7, 0x1.a61762d1ef032p-02)
-	v12 := math.FMA(math.FMA(v11, v7, 0x1.2776c50ee740bp-01), v7, 0x1.ec709dc3a0455p-01)
-	v13 := v8 + math.FMA(v6, math.FMA(v7, v12, 0x1.777d0ffda0d24p-55), v9)
-	if 0x7fdfffffffffffff < (v1 + 0xfff0000000000000) {
-		v13 = rare65(v0, v1)
+	v2 := v1 + 0xffe9400000000000
+	v3 := v2 >> 49
+	v4 := math.FMA(from64((v2&0xfffffffffffff)+0x3fe6c00000000000), from64(table156[v3&7]), -1)
+	v5 := (from64((v2>>52)|0x4330000000000000) - 0x1.00000000003fdp+52) + from64(table157[v3&7])
+	v6 := math.FMA(v4, 0x1.71547652b82fep+00, v5)
+	v7 := math.FMA(math.FMA(0x1.064dde4833112p-03, v4, -0x1.29faa2a26a672p-03), v4, 0x1.485bc7cac37dbp-03)
+	v8 := math.FMA(math.FMA(v7, v4, -0x1.715210a86f4e1p-03), v4, 0x1.a617555dd7d7p-03)
+	v9 := math.FMA(math.FMA(v8, v4, -0x1.ec709ec4286e9p-03), v4, 0x1.2776c510fc2c5p-02)
+	v10 := math.FMA(math.FMA(v9, v4, -0x1.71547652a26e2p-02), v4, 0x1.ec709dc3a0105p-02)
+	v11 := math.FMA(v4, math.FMA(v10, v4, -0x1.71547652b8306p-01), 0x1.777d0ffda0d24p-56)
+	v12 := math.FMA(v4, v11, math.FMA(v4, 0x1.71547652b82fep+00, v5-v6)+from64(table158[v3&7]))
+	v13 := v6 + v12
+	if 0x7fd93fffffffffff < v2 {
+		v13 = rare75(v0, v1)
 	}
 	return v13
 }
 
 //go:noinline
-func rare65(v0 float64, v1 uint64) (r0 float64) {
+func rare75(v0 float64, v1 uint64) (r0 float64) {
 	v2 := pick(v0 < 0x1p-1022, bits64(float64(v0*0x1p+52))+0xfcc0000000000000, v1)
-	v3 := v2 + 0x40195f619980c433
-	v4 := from64((v3>>52)|0x4330000000000000) - 0x1.00000000008p+52
-	v5 := from64((v3 & 0xfffffffffffff) + 0x3fe6a09e667f3bcd)
-	v6 := v5 - 1
-	v7 := float64(v6 / (v5 + 1))
-	v8 := float64(v7 * v7)
-	v9 := math.FMA(v7, 0x1.71547652b82fep+01, v4)
-	v10 := math.FMA(math.FMA(-v7, v6, math.FMA(v7, -2, v6)), math.FMA(v7, -0x1.71547652b82fep+00, 0x1.71547652b82fep+00), math.FMA(v7, 0x1.71547652b82fep+01, v4-v9))
-	v11 := math.FMA(math.FMA(0x1.b5268ddca2ccep-03, v8, 0x1.c47a07218494bp-03), v8, 0x1.0ca11cebeab16p-02)
-	v12 := math.FMA(math.FMA(v11, v8, 0x1.484afcfdd6c38p-02), v8, 0x1.a61762d1ef032p-02)
-	v13 := math.FMA(math.FMA(v12, v8, 0x1.2776c50ee740bp-01), v8, 0x1.ec709dc3a0455p-01)
-	v14 := pick(v0 < from64(0x7ff0000000000000), v9+math.FMA(v7, math.FMA(v8, v13, 0x1.777d0ffda0d24p-55), v10), v0)
-	v15 := pick[float64](v0 == 0, from64(0xfff0000000000000), from64(0x7ff8000000000000))
-	return pick(0 < v0, v14, v15)
+	v3 := v2 + 0x4019400000000000
+	v4 := v3 >> 49
+	v5 := math.FMA(from64((v3&0xfffffffffffff)+0x3fe6c00000000000), from64(table156[v4&7]), -1)
+	v6 := (from64((v3>>52)|0x4330000000000000) - 0x1.00000000008p+52) + from64(table157[v4&7])
+	v7 := math.FMA(v5, 0x1.71547652b82fep+00, v6)
+	v8 := math.FMA(math.FMA(0x1.064dde4833112p-03, v5, -0x1.29faa2a26a672p-03), v5, 0x1.485bc7cac37dbp-03)
+	v9 := math.FMA(math.FMA(v8, v5, -0x1.715210a86f4e1p-03), v5, 0x1.a617555dd7d7p-03)
+	v10 := math.FMA(math.FMA(v9, v5, -0x1.ec709ec4286e9p-03), v5, 0x1.2776c510fc2c5p-02)
+	v11 := math.FMA(math.FMA(v10, v5, -0x1.71547652a26e2p-02), v5, 0x1.ec709dc3a0105p-02)
+	v12 := math.FMA(v5, math.FMA(v11, v5, -0x1.71547652b8306p-01), 0x1.777d0ffda0d24p-56)
+	v13 := math.FMA(v5, v12, math.FMA(v5, 0x1.71547652b82fep+00, v6-v7)+from64(table158[v4&7]))
+	v14 := pick[float64](v0 == 0, from64(0xfff0000000000000), from64(0x7ff8000000000000))
+	return pick(0 < v0, pick(v0 < from64(0x7ff0000000000000), v7+v13, v0), v14)
 }
 
 func logbF64(v0 float64) (r0 float64) {
@@ -1774,508 +1793,506 @@ func nextafterF64(v0, v1 float64) (r0 float64) {
 
 func powF64Go(v0, v1 float64) (r0 float64) {
 	v2 := bits64(v0)
-	v3 := v2 + 0x4019540000000000
-	v4 := from64((v3>>52)|0x4330000000000000) - 0x1.00000000008p+52
+	v3 := v2 + 0xffe9540000000000
+	v4 := from64((v3>>52)|0x4330000000000000) - 0x1.00000000003fdp+52
 	v5 := v3 >> 45
-	v6 := math.FMA(from64((v3&0xfffffffffffff)+0x3fe6ac0000000000), from64(table69[v5&127]), -1)
-	v7 := math.FMA(v4, 0x1.62e42fefa38p-01, from64(table70[v5&127]))
-	v8 := float64(v6 * -0x1p-01)
-	v9 := math.FMA(v8, v6, v6)
-	v10 := v7 + v9
-	v11 := math.FMA(v4, 0x1.ef35793c7673p-45, from64(table71[v5&127])) + math.FMA(v8, v6, v6-v9)
-	v12 := math.FMA(math.FMA(-0x1.fff6ceeebe977p-04, v6, 0x1.24957cad33215p-03), v6, -0x1.55555564a3452p-03)
-	v13 := math.FMA(math.FMA(v12, v6, 0x1.999999961d3f2p-03), v6, -0x1.fffffffffff68p-03)
-	v14 := math.FMA(float64(float64(v6*v6)*v6), math.FMA(v13, v6, 0x1.555555555555ep-02), v11+((v7-v10)+v9))
-	v15 := v10 + v14
-	v16 := float64(v1 * v15)
-	v17 := math.FMA(v16, 0x1.71547652b82fep+03, 0x1.8p+52)
-	v18 := v17 - 0x1.8p+52
-	v19 := bits64(v17)
-	v20 := math.FMA(v1, (v10-v15)+v14, math.FMA(v18, 0x1.8432a1b0e2634p-46, from64(table81[v19&7])))
-	v21 := math.FMA(v1, v15, float64(v18*-0x1.62e42fefa4p-04)) + v20
-	v22 := math.FMA(math.FMA(0x1.9f012f2ec2a4bp-16, v21, 0x1.a01fbb5e99936p-13), v21, 0x1.6c16c5cfe4748p-10)
-	v23 := math.FMA(math.FMA(v22, v21, 0x1.1111110a055c8p-07), v21, 0x1.555555554a824p-05)
-	v24 := math.FMA(math.FMA(v23, v21, 0x1.55555555555fcp-03), v21, 0x1.0000000000001p-01)
-	v25 := from64(table82[v19&7])
-	v26 := (0x7fdfffffffffffff < (v2 + 0xfff0000000000000)) || (0x40861da04cbafe44 < int64(bits64(abs64(v16))))
-	v27 := bits64(math.FMA(v25, math.FMA(float64(v21*v21), v24, v21), v25)) + ((v19 >> 3) << 52)
-	v28 := from64(v27)
-	if v26 {
-		v28 = rare67(v0, v1, v2)
-	}
-	return v28
-}
-
-//go:noinline
-func rare66(v0, v1, v2, v3 float64) (r0 float64) {
-	v4 := -v0
-	v5 := math.FMA(v4, 0x1.71547652b82fep+06, 0x1.8p+52)
-	v6 := bits64(v5)
-	v7 := float64((v5 - 0x1.8p+52) * -0x1p-06)
-	v8 := float64(v7 * 0x1.62e42fefa39efp-01)
-	v9 := math.FMA(v7, 0x1.62e42fefa39efp-01, -v8)
-	v10 := float64(v7 * 0x1.abc9e3b39803fp-56)
-	v11 := v4 + v8
-	v12 := v11 - v4
-	v13 := (v4 - (v11 - v12)) + (v8 - v12)
-	v14 := v13 + v9
-	v15 := v14 - v13
-	v16 := v14 + v10
-	v17 := v16 - v14
-	v18 := (((v13 - (v14 - v15)) + (v9 - v15)) + ((v14 - (v16 - v17)) + (v10 - v17))) + math.FMA(v7, 0x1.abc9e3b39803fp-56, -v10)
-	v19 := v18 + float64(v7*0x1.7b57a079a1934p-111)
-	v20 := v16 + v19
-	v21 := v20 - v16
-	v22 := (v16 - (v20 - v21)) + (v19 - v21)
-	v23 := v11 + v20
-	v24 := v23 - v11
-	v25 := (v11 - (v23 - v24)) + (v20 - v24)
-	v26 := v25 + v22
-	v27 := v26 - v25
-	v28 := (v25 - (v26 - v27)) + (v22 - v27)
-	v29 := from64(table83[v6&63])
-	v30 := from64(table84[v6&63])
-	v31 := math.FMA(math.FMA(0x1.6124613a86d09p-33, v23, 0x1.1eed8eff8d898p-29), v23, 0x1.ae64567f544e4p-26)
-	v32 := math.FMA(math.FMA(v31, v23, 0x1.27e4fb7789f5cp-22), v23, 0x1.71de3a556c734p-19)
-	v33 := float64(v32 * v23)
-	v34 := 0x1.a01a01a01a01ap-16 + v33
-	v35 := v34 - 0x1.a01a01a01a01ap-16
-	v36 := ((0x1.a01a01a01a01ap-16 - (v34 - v35)) + (v33 - v35)) + 0x1.a01a01a01a01ap-76
-	v37 := (v36 + math.FMA(v32, v23, -v33)) + float64(v32*v26)
-	v38 := v34 + v37
-	v39 := v38 - v34
-	v40 := float64(v38 * v23)
-	v41 := 0x1.a01a01a01a01ap-13 + v40
-	v42 := v41 - 0x1.a01a01a01a01ap-13
-	v43 := ((0x1.a01a01a01a01ap-13 - (v41 - v42)) + (v40 - v42)) + 0x1.a01a01a01a01ap-73
-	v44 := ((v43 + math.FMA(v38, v23, -v40)) + float64(v38*v26)) + float64(((v34-(v38-v39))+(v37-v39))*v23)
-	v45 := v41 + v44
-	v46 := v45 - v41
-	v47 := float64(v45 * v23)
-	v48 := 0x1.6c16c16c16c17p-10 + v47
-	v49 := v48 - 0x1.6c16c16c16c17p-10
-	v50 := ((0x1.6c16c16c16c17p-10 - (v48 - v49)) + (v47 - v49)) + -0x1.f49f49f49f49fp-65
-	v51 := ((v50 + math.FMA(v45, v23, -v47)) + float64(v45*v26)) + float64(((v41-(v45-v46))+(v44-v46))*v23)
-	v52 := v48 + v51
-	v53 := v52 - v48
-	v54 := float64(v52 * v23)
-	v55 := 0x1.1111111111111p-07 + v54
-	v56 := v55 - 0x1.1111111111111p-07
-	v57 := ((0x1.1111111111111p-07 - (v55 - v56)) + (v54 - v56)) + 0x1.1111111111111p-63
-	v58 := ((v57 + math.FMA(v52, v23, -v54)) + float64(v52*v26)) + float64(((v48-(v52-v53))+(v51-v53))*v23)
-	v59 := v55 + v58
-	v60 := v59 - v55
-	v61 := float64(v59 * v23)
-	v62 := 0x1.5555555555555p-05 + v61
-	v63 := v62 - 0x1.5555555555555p-05
-	v64 := ((0x1.5555555555555p-05 - (v62 - v63)) + (v61 - v63)) + 0x1.5555555555555p-59
-	v65 := ((v64 + math.FMA(v59, v23, -v61)) + float64(v59*v26)) + float64(((v55-(v59-v60))+(v58-v60))*v23)
-	v66 := v62 + v65
-	v67 := v66 - v62
-	v68 := (v62 - (v66 - v67)) + (v65 - v67)
-	v69 := float64(v66 * v23)
-	v70 := math.FMA(v66, v23, -v69)
-	v71 := float64(v66 * v26)
-	v72 := float64(v68 * v23)
-	v73 := 0x1.5555555555555p-03 + v69
-	v74 := v73 - 0x1.5555555555555p-03
-	v75 := (0x1.5555555555555p-03 - (v73 - v74)) + (v69 - v74)
-	v76 := v75 + 0x1.5555555555555p-57
-	v77 := v76 - v75
-	v78 := v76 + v70
-	v79 := v78 - v76
-	v80 := v78 + v71
-	v81 := v80 - v78
-	v82 := v80 + v72
-	v83 := v82 - v80
-	v84 := ((v75 - (v76 - v77)) + (0x1.5555555555555p-57 - v77)) + ((v76 - (v78 - v79)) + (v70 - v79))
-	v85 := (v84 + ((v78 - (v80 - v81)) + (v71 - v81))) + ((v80 - (v82 - v83)) + (v72 - v83))
-	v86 := ((v85 + 0x1.5555555555555p-111) + math.FMA(v66, v26, -v71)) + float64(v66*v28)
-	v87 := (v86 + math.FMA(v68, v23, -v72)) + float64(v68*v26)
-	v88 := v82 + v87
-	v89 := v88 - v82
-	v90 := (v82 - (v88 - v89)) + (v87 - v89)
-	v91 := v73 + v88
-	v92 := v91 - v73
-	v93 := (v73 - (v91 - v92)) + (v88 - v92)
-	v94 := v93 + v90
-	v95 := v94 - v93
-	v96 := float64(v91 * v23)
-	v97 := math.FMA(v91, v23, -v96)
-	v98 := float64(v91 * v26)
-	v99 := float64(v94 * v23)
-	v100 := 0x1p-01 + v96
-	v101 := v100 - 0x1p-01
-	v102 := (0x1p-01 - (v100 - v101)) + (v96 - v101)
-	v103 := v102 + 0
-	v104 := v103 - v102
-	v105 := v103 + v97
-	v106 := v105 - v103
-	v107 := v105 + v98
-	v108 := v107 - v105
-	v109 := v107 + v99
-	v110 := v109 - v107
-	v111 := ((v102 - (v103 - v104)) + (0 - v104)) + ((v103 - (v105 - v106)) + (v97 - v106))
-	v112 := (v111 + ((v105 - (v107 - v108)) + (v98 - v108))) + ((v107 - (v109 - v110)) + (v99 - v110))
-	v113 := (((v112 + 0) + math.FMA(v91, v26, -v98)) + float64(v91*v28)) + math.FMA(v94, v23, -v99)
-	v114 := (v113 + float64(v94*v26)) + float64(((v93-(v94-v95))+(v90-v95))*v23)
-	v115 := v109 + v114
-	v116 := v115 - v109
-	v117 := (v109 - (v115 - v116)) + (v114 - v116)
-	v118 := v100 + v115
-	v119 := v118 - v100
-	v120 := (v100 - (v118 - v119)) + (v115 - v119)
-	v121 := v120 + v117
-	v122 := v121 - v120
-	v123 := float64(v118 * v23)
-	v124 := math.FMA(v118, v23, -v123)
-	v125 := float64(v118 * v26)
-	v126 := float64(v121 * v23)
-	v127 := 1 + v123
-	v128 := v127 - 1
-	v129 := (1 - (v127 - v128)) + (v123 - v128)
-	v130 := v129 + 0
-	v131 := v130 - v129
-	v132 := v130 + v124
-	v133 := v132 - v130
-	v134 := v132 + v125
-	v135 := v134 - v132
-	v136 := v134 + v126
-	v137 := v136 - v134
-	v138 := ((v129 - (v130 - v131)) + (0 - v131)) + ((v130 - (v132 - v133)) + (v124 - v133))
-	v139 := (v138 + ((v132 - (v134 - v135)) + (v125 - v135))) + ((v134 - (v136 - v137)) + (v126 - v137))
-	v140 := (((v139 + 0) + math.FMA(v118, v26, -v125)) + float64(v118*v28)) + math.FMA(v121, v23, -v126)
-	v141 := (v140 + float64(v121*v26)) + float64(((v120-(v121-v122))+(v117-v122))*v23)
-	v142 := v136 + v141
-	v143 := v142 - v136
-	v144 := (v136 - (v142 - v143)) + (v141 - v143)
-	v145 := v127 + v142
-	v146 := v145 - v127
-	v147 := (v127 - (v145 - v146)) + (v142 - v146)
-	v148 := v147 + v144
-	v149 := v148 - v147
-	v150 := float64(v145 * v23)
-	v151 := math.FMA(v145, v23, -v150)
-	v152 := float64(v145 * v26)
-	v153 := float64(v148 * v23)
-	v154 := v151 + v152
-	v155 := v154 - v151
-	v156 := v154 + v153
-	v157 := v156 - v154
-	v158 := ((v151 - (v154 - v155)) + (v152 - v155)) + ((v154 - (v156 - v157)) + (v153 - v157))
-	v159 := ((v158 + math.FMA(v145, v26, -v152)) + float64(v145*v28)) + math.FMA(v148, v23, -v153)
-	v160 := (v159 + float64(v148*v26)) + float64(((v147-(v148-v149))+(v144-v149))*v23)
-	v161 := v156 + v160
-	v162 := v161 - v156
-	v163 := (v156 - (v161 - v162)) + (v160 - v162)
-	v164 := v150 + v161
-	v165 := v164 - v150
-	v166 := (v150 - (v164 - v165)) + (v161 - v165)
-	v167 := v166 + v163
-	v168 := v167 - v166
-	v169 := sar64(v6+0xbcc8000000000000, 6)
-	v170 := sar64(v169, 1)
-	v171 := float64(float64(v1*from64((v170+0x3ff)<<52)) * from64(((v169-v170)+0x3ff)<<52))
-	v172 := float64(v29 * v171)
-	v173 := math.FMA(v29, v171, -v172)
-	v174 := float64(v30 * v171)
-	v175 := v173 + v174
-	v176 := v175 - v173
-	v177 := (((v173 - (v175 - v176)) + (v174 - v176)) + math.FMA(v30, v171, -v174)) + float64(from64(table151[v6&63])*v171)
-	v178 := v175 + v177
-	v179 := v178 - v175
-	v180 := (v175 - (v178 - v179)) + (v177 - v179)
-	v181 := v172 + v178
-	v182 := v181 - v172
-	v183 := (v172 - (v181 - v182)) + (v178 - v182)
-	v184 := v183 + v180
-	v185 := v184 - v183
-	v186 := (v183 - (v184 - v185)) + (v180 - v185)
-	v187 := v181 - 1
-	v188 := v187 + v184
-	v189 := v188 - v187
-	v190 := (v187 - (v188 - v189)) + (v184 - v189)
-	v191 := v190 + v186
-	v192 := v191 - v190
-	v193 := (v190 - (v191 - v192)) + (v186 - v192)
-	v194 := v191 + v193
-	v195 := v194 - v191
-	v196 := (v191 - (v194 - v195)) + (v193 - v195)
-	v197 := v188 + v194
-	v198 := v197 - v188
-	v199 := (v188 - (v197 - v198)) + (v194 - v198)
-	v200 := v199 + v196
-	v201 := v200 - v199
-	v202 := float64(v181 * v164)
-	v203 := math.FMA(v181, v164, -v202)
-	v204 := float64(v181 * v167)
-	v205 := float64(v184 * v164)
-	v206 := v197 + v202
-	v207 := v206 - v197
-	v208 := (v197 - (v206 - v207)) + (v202 - v207)
-	v209 := v208 + v200
-	v210 := v209 - v208
-	v211 := v209 + v203
-	v212 := v211 - v209
-	v213 := v211 + v204
-	v214 := v213 - v211
-	v215 := v213 + v205
-	v216 := v215 - v213
-	v217 := ((v208 - (v209 - v210)) + (v200 - v210)) + ((v209 - (v211 - v212)) + (v203 - v212))
-	v218 := (v217 + ((v211 - (v213 - v214)) + (v204 - v214))) + ((v213 - (v215 - v216)) + (v205 - v216))
-	v219 := (v218 + ((v199 - (v200 - v201)) + (v196 - v201))) + math.FMA(v181, v167, -v204)
-	v220 := (v219 + float64(v181*((v166-(v167-v168))+(v163-v168)))) + math.FMA(v184, v164, -v205)
-	v221 := (v220 + float64(v184*v167)) + float64(v186*v164)
-	v222 := v215 + v221
-	v223 := v222 - v215
-	v224 := (v215 - (v222 - v223)) + (v221 - v223)
-	v225 := v206 + v222
-	v226 := v225 - v206
-	v227 := (v206 - (v225 - v226)) + (v222 - v226)
-	v228 := v227 + v224
-	v229 := v228 - v227
-	v230 := v225 + v228
-	v231 := v230 - v225
-	v232 := ((v225 - (v230 - v231)) + (v228 - v231)) + ((v227 - (v228 - v229)) + (v224 - v229))
-	v233 := v232 + float64(float64(v230*-0x1p-01)*v230)
-	v234 := v230 + v233
-	v235 := v234 - v230
-	v236 := (v230 - (v234 - v235)) + (v233 - v235)
-	v237 := v0 + v234
-	v238 := v237 - v0
-	v239 := (v0 - (v237 - v238)) + (v234 - v238)
-	v240 := v239 + v236
-	v241 := v240 - v239
-	v242 := -v2
-	v243 := float64(v237 * v242)
-	v244 := math.FMA(v237, v242, -v243)
-	v245 := float64(v240 * v242)
-	v246 := 0x1.62e42fefa39efp+09 + v243
-	v247 := v246 - 0x1.62e42fefa39efp+09
-	v248 := (0x1.62e42fefa39efp+09 - (v246 - v247)) + (v243 - v247)
-	v249 := v248 + 0x1.aac9e3b39803fp-46
-	v250 := v249 - v248
-	v251 := v249 + v244
-	v252 := v251 - v249
-	v253 := v251 + v245
-	v254 := v253 - v251
-	v255 := ((v248 - (v249 - v250)) + (0x1.aac9e3b39803fp-46 - v250)) + ((v249 - (v251 - v252)) + (v244 - v252))
-	v256 := (v255 + ((v251 - (v253 - v254)) + (v245 - v254))) + 0x1.7a57a079a1934p-101
-	v257 := (v256 + math.FMA(v240, v242, -v245)) + float64(((v239-(v240-v241))+(v236-v241))*v242)
-	v258 := v253 + v257
-	v259 := v258 - v253
-	v260 := v246 + v258
-	v261 := v260 - v246
-	v262 := ((v246 - (v260 - v261)) + (v258 - v261)) + ((v253 - (v258 - v259)) + (v257 - v259))
-	v263 := pick(0 < (v260+v262), min64(v3, 0x1.fffffffffffffp+1023), from64(0x7ff0000000000000))
-	return v263
-}
-
-//go:noinline
-func rare67(v0, v1 float64, v2 uint64) (r0 float64) {
-	v3 := abs64(v0)
-	v4 := pick(v3 < 0x1p-1022, bits64(float64(v3*0x1p+52))+0xfcc0000000000000, bits64(v3))
-	v5 := v4 + 0x4019540000000000
-	v6 := from64((v5>>52)|0x4330000000000000) - 0x1.00000000008p+52
-	v7 := v5 >> 45
-	v8 := math.FMA(from64((v5&0xfffffffffffff)+0x3fe6ac0000000000), from64(table69[v7&127]), -1)
-	v9 := math.FMA(v6, 0x1.62e42fefa38p-01, from64(table70[v7&127]))
+	v6 := from64(table75[v5&127])
+	v7 := from64(bits64(v6) & 0xfffff80000000000)
+	v8 := math.FMA(from64((v3&0xfffffffffffff)+0x3fe6ac0000000000), v7, -1)
+	v9 := math.FMA(v4, 0x1.62e42fefa38p-01, from64(table76[v5&127]))
 	v10 := float64(v8 * -0x1p-01)
 	v11 := math.FMA(v10, v8, v8)
 	v12 := v9 + v11
-	v13 := math.FMA(v6, 0x1.ef35793c7673p-45, from64(table71[v7&127])) + math.FMA(v10, v8, v8-v11)
+	v13 := math.FMA(math.FMA(v4, 0x1.ef35793c7673p-13, v6-v7), 0x1p-32, math.FMA(v10, v8, v8-v11))
 	v14 := math.FMA(math.FMA(-0x1.fff6ceeebe977p-04, v8, 0x1.24957cad33215p-03), v8, -0x1.55555564a3452p-03)
 	v15 := math.FMA(math.FMA(v14, v8, 0x1.999999961d3f2p-03), v8, -0x1.fffffffffff68p-03)
 	v16 := math.FMA(float64(float64(v8*v8)*v8), math.FMA(v15, v8, 0x1.555555555555ep-02), v13+((v9-v12)+v11))
-	v17 := v12 + v16
-	v18 := float64(v1 * v17)
-	v19 := math.FMA(v18, 0x1.71547652b82fep+03, 0x1.8p+52)
-	v20 := v19 - 0x1.8p+52
-	v21 := bits64(v19)
-	v22 := math.FMA(v1, (v12-v17)+v16, math.FMA(v20, 0x1.8432a1b0e2634p-46, from64(table81[v21&7])))
-	v23 := math.FMA(v1, v17, float64(v20*-0x1.62e42fefa4p-04)) + v22
-	v24 := math.FMA(math.FMA(0x1.9f012f2ec2a4bp-16, v23, 0x1.a01fbb5e99936p-13), v23, 0x1.6c16c5cfe4748p-10)
-	v25 := math.FMA(math.FMA(v24, v23, 0x1.1111110a055c8p-07), v23, 0x1.555555554a824p-05)
-	v26 := math.FMA(math.FMA(v25, v23, 0x1.55555555555fcp-03), v23, 0x1.0000000000001p-01)
-	v27 := from64(table82[v21&7])
-	v28 := sar64(v21+0xbcc8000000000000, 3)
-	v29 := sar64(v28, 1)
-	v30 := float64(math.FMA(v27, math.FMA(float64(v23*v23), v26, v23), v27) * from64((v29+0x3ff)<<52))
-	v31 := pick(abs64(v18) <= 0x1.759b3876c6bfdp+09, float64(v30*from64(((v28-v29)+0x3ff)<<52)), pick(v18 < 0, 0, v18+from64(0x7ff0000000000000)))
-	v32 := v31
-	if abs64(v18-0x1.62e42fefa39efp+09) < 0x1p-12 {
-		v32 = rare66(v17, v3, v1, v31)
+	v17 := float64(v1 * v12)
+	v18 := math.FMA(v17, 0x1.71547652b82fep+03, 0x1.8p+52)
+	v19 := v18 - 0x1.8p+52
+	v20 := bits64(v18)
+	v21 := math.FMA(v1, v16, math.FMA(v19, 0x1.8432a1b0e2634p-46, from64(table86[v20&7])))
+	v22 := math.FMA(v1, v12, float64(v19*-0x1.62e42fefa4p-04)) + v21
+	v23 := math.FMA(math.FMA(0x1.9f012f2ec2a4bp-16, v22, 0x1.a01fbb5e99936p-13), v22, 0x1.6c16c5cfe4748p-10)
+	v24 := math.FMA(math.FMA(v23, v22, 0x1.1111110a055c8p-07), v22, 0x1.555555554a824p-05)
+	v25 := math.FMA(math.FMA(v24, v22, 0x1.55555555555fcp-03), v22, 0x1.0000000000001p-01)
+	v26 := from64(table87[v20&7])
+	v27 := (0x7fd953ffffffffff < v3) || (0x40861da04cbafe44 < int64(bits64(abs64(v17))))
+	v28 := bits64(math.FMA(v26, math.FMA(float64(v22*v22), v25, v22), v26)) + ((v20 >> 3) << 52)
+	v29 := from64(v28)
+	if v27 {
+		v29 = rare78(v0, v1, v27, v2)
 	}
-	v33 := v3 < from64(0x7ff0000000000000)
-	v34 := pick(((0 < v3) && v33) && (abs64(v1) < from64(0x7ff0000000000000)), v32, pick[float64]((v3 < 1) != (v1 < 0), 0, from64(0x7ff0000000000000)))
-	v35 := math.Floor(v1)
-	v36 := float64(v1 * 0x1p-01)
-	v37 := pick((v35 == v1) && (math.Floor(v36) != v36), v2&0x8000000000000000, 0)
-	v38 := pick((((v0 < 0) && v33) && (v35 != v1)) || ((v0 != v0) || (v1 != v1)), from64(0x7ff8000000000000), from64(bits64(pick(v3 == 1, 1, v34))^v37))
-	return pick((v0 == 1) || (v1 == 0), 1, v38)
+	return v29
+}
+
+//go:noinline
+func rare76(v0, v1, v2, v3, v4 float64) (r0 float64) {
+	v5 := v0 + v1
+	v6 := -v5
+	v7 := math.FMA(v6, 0x1.71547652b82fep+06, 0x1.8p+52)
+	v8 := bits64(v7)
+	v9 := float64((v7 - 0x1.8p+52) * -0x1p-06)
+	v10 := float64(v9 * 0x1.62e42fefa39efp-01)
+	v11 := math.FMA(v9, 0x1.62e42fefa39efp-01, -v10)
+	v12 := float64(v9 * 0x1.abc9e3b39803fp-56)
+	v13 := v6 + v10
+	v14 := v13 - v6
+	v15 := (v6 - (v13 - v14)) + (v10 - v14)
+	v16 := v15 + v11
+	v17 := v16 - v15
+	v18 := v16 + v12
+	v19 := v18 - v16
+	v20 := ((v15 - (v16 - v17)) + (v11 - v17)) + ((v16 - (v18 - v19)) + (v12 - v19))
+	v21 := (v20 + math.FMA(v9, 0x1.abc9e3b39803fp-56, -v12)) + float64(v9*0x1.7b57a079a1934p-111)
+	v22 := v18 + v21
+	v23 := v22 - v18
+	v24 := (v18 - (v22 - v23)) + (v21 - v23)
+	v25 := v13 + v22
+	v26 := v25 - v13
+	v27 := (v13 - (v25 - v26)) + (v22 - v26)
+	v28 := v27 + v24
+	v29 := v28 - v27
+	v30 := (v27 - (v28 - v29)) + (v24 - v29)
+	v31 := from64(table88[v8&63])
+	v32 := from64(table89[v8&63])
+	v33 := math.FMA(math.FMA(0x1.6124613a86d09p-33, v25, 0x1.1eed8eff8d898p-29), v25, 0x1.ae64567f544e4p-26)
+	v34 := math.FMA(math.FMA(v33, v25, 0x1.27e4fb7789f5cp-22), v25, 0x1.71de3a556c734p-19)
+	v35 := float64(v34 * v25)
+	v36 := 0x1.a01a01a01a01ap-16 + v35
+	v37 := v36 - 0x1.a01a01a01a01ap-16
+	v38 := ((0x1.a01a01a01a01ap-16 - (v36 - v37)) + (v35 - v37)) + 0x1.a01a01a01a01ap-76
+	v39 := (v38 + math.FMA(v34, v25, -v35)) + float64(v34*v28)
+	v40 := v36 + v39
+	v41 := v40 - v36
+	v42 := float64(v40 * v25)
+	v43 := 0x1.a01a01a01a01ap-13 + v42
+	v44 := v43 - 0x1.a01a01a01a01ap-13
+	v45 := ((0x1.a01a01a01a01ap-13 - (v43 - v44)) + (v42 - v44)) + 0x1.a01a01a01a01ap-73
+	v46 := ((v45 + math.FMA(v40, v25, -v42)) + float64(v40*v28)) + float64(((v36-(v40-v41))+(v39-v41))*v25)
+	v47 := v43 + v46
+	v48 := v47 - v43
+	v49 := float64(v47 * v25)
+	v50 := 0x1.6c16c16c16c17p-10 + v49
+	v51 := v50 - 0x1.6c16c16c16c17p-10
+	v52 := ((0x1.6c16c16c16c17p-10 - (v50 - v51)) + (v49 - v51)) + -0x1.f49f49f49f49fp-65
+	v53 := ((v52 + math.FMA(v47, v25, -v49)) + float64(v47*v28)) + float64(((v43-(v47-v48))+(v46-v48))*v25)
+	v54 := v50 + v53
+	v55 := v54 - v50
+	v56 := float64(v54 * v25)
+	v57 := 0x1.1111111111111p-07 + v56
+	v58 := v57 - 0x1.1111111111111p-07
+	v59 := ((0x1.1111111111111p-07 - (v57 - v58)) + (v56 - v58)) + 0x1.1111111111111p-63
+	v60 := ((v59 + math.FMA(v54, v25, -v56)) + float64(v54*v28)) + float64(((v50-(v54-v55))+(v53-v55))*v25)
+	v61 := v57 + v60
+	v62 := v61 - v57
+	v63 := float64(v61 * v25)
+	v64 := 0x1.5555555555555p-05 + v63
+	v65 := v64 - 0x1.5555555555555p-05
+	v66 := ((0x1.5555555555555p-05 - (v64 - v65)) + (v63 - v65)) + 0x1.5555555555555p-59
+	v67 := ((v66 + math.FMA(v61, v25, -v63)) + float64(v61*v28)) + float64(((v57-(v61-v62))+(v60-v62))*v25)
+	v68 := v64 + v67
+	v69 := v68 - v64
+	v70 := (v64 - (v68 - v69)) + (v67 - v69)
+	v71 := float64(v68 * v25)
+	v72 := math.FMA(v68, v25, -v71)
+	v73 := float64(v68 * v28)
+	v74 := float64(v70 * v25)
+	v75 := 0x1.5555555555555p-03 + v71
+	v76 := v75 - 0x1.5555555555555p-03
+	v77 := (0x1.5555555555555p-03 - (v75 - v76)) + (v71 - v76)
+	v78 := v77 + 0x1.5555555555555p-57
+	v79 := v78 - v77
+	v80 := v78 + v72
+	v81 := v80 - v78
+	v82 := v80 + v73
+	v83 := v82 - v80
+	v84 := v82 + v74
+	v85 := v84 - v82
+	v86 := ((v77 - (v78 - v79)) + (0x1.5555555555555p-57 - v79)) + ((v78 - (v80 - v81)) + (v72 - v81))
+	v87 := (v86 + ((v80 - (v82 - v83)) + (v73 - v83))) + ((v82 - (v84 - v85)) + (v74 - v85))
+	v88 := ((v87 + 0x1.5555555555555p-111) + math.FMA(v68, v28, -v73)) + float64(v68*v30)
+	v89 := (v88 + math.FMA(v70, v25, -v74)) + float64(v70*v28)
+	v90 := v84 + v89
+	v91 := v90 - v84
+	v92 := (v84 - (v90 - v91)) + (v89 - v91)
+	v93 := v75 + v90
+	v94 := v93 - v75
+	v95 := (v75 - (v93 - v94)) + (v90 - v94)
+	v96 := v95 + v92
+	v97 := v96 - v95
+	v98 := float64(v93 * v25)
+	v99 := math.FMA(v93, v25, -v98)
+	v100 := float64(v93 * v28)
+	v101 := float64(v96 * v25)
+	v102 := 0x1p-01 + v98
+	v103 := v102 - 0x1p-01
+	v104 := (0x1p-01 - (v102 - v103)) + (v98 - v103)
+	v105 := v104 + 0
+	v106 := v105 - v104
+	v107 := v105 + v99
+	v108 := v107 - v105
+	v109 := v107 + v100
+	v110 := v109 - v107
+	v111 := v109 + v101
+	v112 := v111 - v109
+	v113 := ((v104 - (v105 - v106)) + (0 - v106)) + ((v105 - (v107 - v108)) + (v99 - v108))
+	v114 := (v113 + ((v107 - (v109 - v110)) + (v100 - v110))) + ((v109 - (v111 - v112)) + (v101 - v112))
+	v115 := (((v114 + 0) + math.FMA(v93, v28, -v100)) + float64(v93*v30)) + math.FMA(v96, v25, -v101)
+	v116 := (v115 + float64(v96*v28)) + float64(((v95-(v96-v97))+(v92-v97))*v25)
+	v117 := v111 + v116
+	v118 := v117 - v111
+	v119 := (v111 - (v117 - v118)) + (v116 - v118)
+	v120 := v102 + v117
+	v121 := v120 - v102
+	v122 := (v102 - (v120 - v121)) + (v117 - v121)
+	v123 := v122 + v119
+	v124 := v123 - v122
+	v125 := float64(v120 * v25)
+	v126 := math.FMA(v120, v25, -v125)
+	v127 := float64(v120 * v28)
+	v128 := float64(v123 * v25)
+	v129 := 1 + v125
+	v130 := v129 - 1
+	v131 := (1 - (v129 - v130)) + (v125 - v130)
+	v132 := v131 + 0
+	v133 := v132 - v131
+	v134 := v132 + v126
+	v135 := v134 - v132
+	v136 := v134 + v127
+	v137 := v136 - v134
+	v138 := v136 + v128
+	v139 := v138 - v136
+	v140 := ((v131 - (v132 - v133)) + (0 - v133)) + ((v132 - (v134 - v135)) + (v126 - v135))
+	v141 := (v140 + ((v134 - (v136 - v137)) + (v127 - v137))) + ((v136 - (v138 - v139)) + (v128 - v139))
+	v142 := (((v141 + 0) + math.FMA(v120, v28, -v127)) + float64(v120*v30)) + math.FMA(v123, v25, -v128)
+	v143 := (v142 + float64(v123*v28)) + float64(((v122-(v123-v124))+(v119-v124))*v25)
+	v144 := v138 + v143
+	v145 := v144 - v138
+	v146 := (v138 - (v144 - v145)) + (v143 - v145)
+	v147 := v129 + v144
+	v148 := v147 - v129
+	v149 := (v129 - (v147 - v148)) + (v144 - v148)
+	v150 := v149 + v146
+	v151 := v150 - v149
+	v152 := float64(v147 * v25)
+	v153 := math.FMA(v147, v25, -v152)
+	v154 := float64(v147 * v28)
+	v155 := float64(v150 * v25)
+	v156 := v153 + v154
+	v157 := v156 - v153
+	v158 := v156 + v155
+	v159 := v158 - v156
+	v160 := ((v153 - (v156 - v157)) + (v154 - v157)) + ((v156 - (v158 - v159)) + (v155 - v159))
+	v161 := ((v160 + math.FMA(v147, v28, -v154)) + float64(v147*v30)) + math.FMA(v150, v25, -v155)
+	v162 := (v161 + float64(v150*v28)) + float64(((v149-(v150-v151))+(v146-v151))*v25)
+	v163 := v158 + v162
+	v164 := v163 - v158
+	v165 := (v158 - (v163 - v164)) + (v162 - v164)
+	v166 := v152 + v163
+	v167 := v166 - v152
+	v168 := (v152 - (v166 - v167)) + (v163 - v167)
+	v169 := v168 + v165
+	v170 := v169 - v168
+	v171 := sar64(v8+0xbcc8000000000000, 6)
+	v172 := sar64(v171, 1)
+	v173 := float64(float64(v2*from64((v172+0x3ff)<<52)) * from64(((v171-v172)+0x3ff)<<52))
+	v174 := float64(v31 * v173)
+	v175 := math.FMA(v31, v173, -v174)
+	v176 := float64(v32 * v173)
+	v177 := v175 + v176
+	v178 := v177 - v175
+	v179 := (((v175 - (v177 - v178)) + (v176 - v178)) + math.FMA(v32, v173, -v176)) + float64(from64(table159[v8&63])*v173)
+	v180 := v177 + v179
+	v181 := v180 - v177
+	v182 := (v177 - (v180 - v181)) + (v179 - v181)
+	v183 := v174 + v180
+	v184 := v183 - v174
+	v185 := (v174 - (v183 - v184)) + (v180 - v184)
+	v186 := v185 + v182
+	v187 := v186 - v185
+	v188 := (v185 - (v186 - v187)) + (v182 - v187)
+	v189 := v183 - 1
+	v190 := v189 + v186
+	v191 := v190 - v189
+	v192 := (v189 - (v190 - v191)) + (v186 - v191)
+	v193 := v192 + v188
+	v194 := v193 - v192
+	v195 := (v192 - (v193 - v194)) + (v188 - v194)
+	v196 := v193 + v195
+	v197 := v196 - v193
+	v198 := (v193 - (v196 - v197)) + (v195 - v197)
+	v199 := v190 + v196
+	v200 := v199 - v190
+	v201 := (v190 - (v199 - v200)) + (v196 - v200)
+	v202 := v201 + v198
+	v203 := v202 - v201
+	v204 := float64(v183 * v166)
+	v205 := math.FMA(v183, v166, -v204)
+	v206 := float64(v183 * v169)
+	v207 := float64(v186 * v166)
+	v208 := v199 + v204
+	v209 := v208 - v199
+	v210 := (v199 - (v208 - v209)) + (v204 - v209)
+	v211 := v210 + v202
+	v212 := v211 - v210
+	v213 := v211 + v205
+	v214 := v213 - v211
+	v215 := v213 + v206
+	v216 := v215 - v213
+	v217 := v215 + v207
+	v218 := v217 - v215
+	v219 := ((v210 - (v211 - v212)) + (v202 - v212)) + ((v211 - (v213 - v214)) + (v205 - v214))
+	v220 := (v219 + ((v213 - (v215 - v216)) + (v206 - v216))) + ((v215 - (v217 - v218)) + (v207 - v218))
+	v221 := (v220 + ((v201 - (v202 - v203)) + (v198 - v203))) + math.FMA(v183, v169, -v206)
+	v222 := (v221 + float64(v183*((v168-(v169-v170))+(v165-v170)))) + math.FMA(v186, v166, -v207)
+	v223 := (v222 + float64(v186*v169)) + float64(v188*v166)
+	v224 := v217 + v223
+	v225 := v224 - v217
+	v226 := (v217 - (v224 - v225)) + (v223 - v225)
+	v227 := v208 + v224
+	v228 := v227 - v208
+	v229 := (v208 - (v227 - v228)) + (v224 - v228)
+	v230 := v229 + v226
+	v231 := v230 - v229
+	v232 := v227 + v230
+	v233 := v232 - v227
+	v234 := ((v227 - (v232 - v233)) + (v230 - v233)) + ((v229 - (v230 - v231)) + (v226 - v231))
+	v235 := v234 + float64(float64(v232*-0x1p-01)*v232)
+	v236 := v232 + v235
+	v237 := v236 - v232
+	v238 := (v232 - (v236 - v237)) + (v235 - v237)
+	v239 := v5 + v236
+	v240 := v239 - v5
+	v241 := (v5 - (v239 - v240)) + (v236 - v240)
+	v242 := v241 + v238
+	v243 := v242 - v241
+	v244 := -v3
+	v245 := float64(v239 * v244)
+	v246 := math.FMA(v239, v244, -v245)
+	v247 := float64(v242 * v244)
+	v248 := 0x1.62e42fefa39efp+09 + v245
+	v249 := v248 - 0x1.62e42fefa39efp+09
+	v250 := (0x1.62e42fefa39efp+09 - (v248 - v249)) + (v245 - v249)
+	v251 := v250 + 0x1.aac9e3b39803fp-46
+	v252 := v251 - v250
+	v253 := v251 + v246
+	v254 := v253 - v251
+	v255 := v253 + v247
+	v256 := v255 - v253
+	v257 := ((v250 - (v251 - v252)) + (0x1.aac9e3b39803fp-46 - v252)) + ((v251 - (v253 - v254)) + (v246 - v254))
+	v258 := (v257 + ((v253 - (v255 - v256)) + (v247 - v256))) + 0x1.7a57a079a1934p-101
+	v259 := (v258 + math.FMA(v242, v244, -v247)) + float64(((v241-(v242-v243))+(v238-v243))*v244)
+	v260 := v255 + v259
+	v261 := v260 - v255
+	v262 := v248 + v260
+	v263 := v262 - v248
+	v264 := ((v248 - (v262 - v263)) + (v260 - v263)) + ((v255 - (v260 - v261)) + (v259 - v261))
+	v265 := pick(0 < (v262+v264), min64(v4, 0x1.fffffffffffffp+1023), from64(0x7ff0000000000000))
+	return v265
+}
+
+//go:noinline
+func rare77(v0, v1 float64) (r0 float64) {
+	v2 := pick(v0 < 0x1p-1022, bits64(float64(v0*0x1p+52))+0xfcc0000000000000, bits64(v0))
+	v3 := v2 + 0x4019540000000000
+	v4 := from64((v3>>52)|0x4330000000000000) - 0x1.00000000008p+52
+	v5 := v3 >> 45
+	v6 := from64(table75[v5&127])
+	v7 := from64(bits64(v6) & 0xfffff80000000000)
+	v8 := math.FMA(from64((v3&0xfffffffffffff)+0x3fe6ac0000000000), v7, -1)
+	v9 := math.FMA(v4, 0x1.62e42fefa38p-01, from64(table76[v5&127]))
+	v10 := float64(v8 * -0x1p-01)
+	v11 := math.FMA(v10, v8, v8)
+	v12 := v9 + v11
+	v13 := math.FMA(math.FMA(v4, 0x1.ef35793c7673p-13, v6-v7), 0x1p-32, math.FMA(v10, v8, v8-v11))
+	v14 := math.FMA(math.FMA(-0x1.fff6ceeebe977p-04, v8, 0x1.24957cad33215p-03), v8, -0x1.55555564a3452p-03)
+	v15 := math.FMA(math.FMA(v14, v8, 0x1.999999961d3f2p-03), v8, -0x1.fffffffffff68p-03)
+	v16 := math.FMA(float64(float64(v8*v8)*v8), math.FMA(v15, v8, 0x1.555555555555ep-02), v13+((v9-v12)+v11))
+	v17 := float64(v1 * v12)
+	v18 := math.FMA(v17, 0x1.71547652b82fep+03, 0x1.8p+52)
+	v19 := v18 - 0x1.8p+52
+	v20 := bits64(v18)
+	v21 := math.FMA(v1, v16, math.FMA(v19, 0x1.8432a1b0e2634p-46, from64(table86[v20&7])))
+	v22 := math.FMA(v1, v12, float64(v19*-0x1.62e42fefa4p-04)) + v21
+	v23 := math.FMA(math.FMA(0x1.9f012f2ec2a4bp-16, v22, 0x1.a01fbb5e99936p-13), v22, 0x1.6c16c5cfe4748p-10)
+	v24 := math.FMA(math.FMA(v23, v22, 0x1.1111110a055c8p-07), v22, 0x1.555555554a824p-05)
+	v25 := math.FMA(math.FMA(v24, v22, 0x1.55555555555fcp-03), v22, 0x1.0000000000001p-01)
+	v26 := from64(table87[v20&7])
+	v27 := sar64(v20+0xbcc8000000000000, 3)
+	v28 := sar64(v27, 1)
+	v29 := float64(math.FMA(v26, math.FMA(float64(v22*v22), v25, v22), v26) * from64((v28+0x3ff)<<52))
+	v30 := pick(abs64(v17) <= 0x1.759b3876c6bfdp+09, float64(v29*from64(((v27-v28)+0x3ff)<<52)), pick(v17 < 0, 0, v17+from64(0x7ff0000000000000)))
+	v31 := v30
+	if abs64(v17-0x1.62e42fefa39efp+09) < 0x1p-05 {
+		v31 = rare76(v12, v16, v0, v1, v30)
+	}
+	return v31
+}
+
+//go:noinline
+func rare78(v0, v1 float64, v2 bool, v3 uint64) (r0 float64) {
+	v4 := abs64(v0)
+	v5 := v4 < from64(0x7ff0000000000000)
+	v6 := abs64(v1) < from64(0x7ff0000000000000)
+	v7 := v0
+	if v2 && (((v0 != 0) && v5) && v6) {
+		v7 = rare77(v4, v1)
+	}
+	v8 := pick(((0 < v4) && v5) && v6, v7, pick[float64]((v4 < 1) != (v1 < 0), 0, from64(0x7ff0000000000000)))
+	v9 := math.Floor(v1)
+	v10 := float64(v1 * 0x1p-01)
+	v11 := bits64(pick(v4 == 1, 1, v8)) ^ pick((v9 == v1) && (math.Floor(v10) != v10), v3&0x8000000000000000, 0)
+	v12 := pick((((v0 < 0) && v5) && (v9 != v1)) || ((v0 != v0) || (v1 != v1)), from64(0x7ff8000000000000), from64(v11))
+	return pick((v0 == 1) || (v1 == 0), 1, v12)
 }
 
 func pownF64(v0 float64, v1 uint32) (r0 float64) {
 	v2 := float64(int32(v1))
 	v3 := abs64(v0)
 	v4 := bits64(v3)
-	v5 := v4 + 0x4019540000000000
-	v6 := from64((v5>>52)|0x4330000000000000) - 0x1.00000000008p+52
+	v5 := v4 + 0xffe9540000000000
+	v6 := from64((v5>>52)|0x4330000000000000) - 0x1.00000000003fdp+52
 	v7 := v5 >> 45
-	v8 := math.FMA(from64((v5&0xfffffffffffff)+0x3fe6ac0000000000), from64(table69[v7&127]), -1)
-	v9 := math.FMA(v6, 0x1.62e42fefa38p-01, from64(table70[v7&127]))
-	v10 := float64(v8 * -0x1p-01)
-	v11 := math.FMA(v10, v8, v8)
-	v12 := v9 + v11
-	v13 := math.FMA(v6, 0x1.ef35793c7673p-45, from64(table71[v7&127])) + math.FMA(v10, v8, v8-v11)
-	v14 := math.FMA(math.FMA(-0x1.fff6ceeebe977p-04, v8, 0x1.24957cad33215p-03), v8, -0x1.55555564a3452p-03)
-	v15 := math.FMA(math.FMA(v14, v8, 0x1.999999961d3f2p-03), v8, -0x1.fffffffffff68p-03)
-	v16 := math.FMA(float64(float64(v8*v8)*v8), math.FMA(v15, v8, 0x1.555555555555ep-02), v13+((v9-v12)+v11))
-	v17 := v12 + v16
-	v18 := float64(v2 * v17)
-	v19 := math.FMA(v18, 0x1.71547652b82fep+03, 0x1.8p+52)
-	v20 := v19 - 0x1.8p+52
-	v21 := bits64(v19)
-	v22 := math.FMA(v2, (v12-v17)+v16, math.FMA(v20, 0x1.8432a1b0e2634p-46, from64(table81[v21&7])))
-	v23 := math.FMA(v2, v17, float64(v20*-0x1.62e42fefa4p-04)) + v22
-	v24 := math.FMA(math.FMA(0x1.9f012f2ec2a4bp-16, v23, 0x1.a01fbb5e99936p-13), v23, 0x1.6c16c5cfe4748p-10)
-	v25 := math.FMA(math.FMA(v24, v23, 0x1.1111110a055c8p-07), v23, 0x1.555555554a824p-05)
-	v26 := math.FMA(math.FMA(v25, v23, 0x1.55555555555fcp-03), v23, 0x1.0000000000001p-01)
-	v27 := from64(table82[v21&7])
-	v28 := (0x7fdfffffffffffff < (v4 + 0xfff0000000000000)) || (0x40861da04cbafe44 < int64(bits64(abs64(v18))))
-	v29 := bits64(math.FMA(v27, math.FMA(float64(v23*v23), v26, v23), v27)) + ((v21 >> 3) << 52)
-	v30 := from64(v29)
-	if v28 {
-		v30 = rare68(v3, v4, v2)
+	v8 := from64(table75[v7&127])
+	v9 := from64(bits64(v8) & 0xfffff80000000000)
+	v10 := math.FMA(from64((v5&0xfffffffffffff)+0x3fe6ac0000000000), v9, -1)
+	v11 := math.FMA(v6, 0x1.62e42fefa38p-01, from64(table76[v7&127]))
+	v12 := float64(v10 * -0x1p-01)
+	v13 := math.FMA(v12, v10, v10)
+	v14 := v11 + v13
+	v15 := math.FMA(math.FMA(v6, 0x1.ef35793c7673p-13, v8-v9), 0x1p-32, math.FMA(v12, v10, v10-v13))
+	v16 := math.FMA(math.FMA(-0x1.fff6ceeebe977p-04, v10, 0x1.24957cad33215p-03), v10, -0x1.55555564a3452p-03)
+	v17 := math.FMA(math.FMA(v16, v10, 0x1.999999961d3f2p-03), v10, -0x1.fffffffffff68p-03)
+	v18 := math.FMA(float64(float64(v10*v10)*v10), math.FMA(v17, v10, 0x1.555555555555ep-02), v15+((v11-v14)+v13))
+	v19 := float64(v2 * v14)
+	v20 := math.FMA(v19, 0x1.71547652b82fep+03, 0x1.8p+52)
+	v21 := v20 - 0x1.8p+52
+	v22 := bits64(v20)
+	v23 := math.FMA(v2, v18, math.FMA(v21, 0x1.8432a1b0e2634p-46, from64(table86[v22&7])))
+	v24 := math.FMA(v2, v14, float64(v21*-0x1.62e42fefa4p-04)) + v23
+	v25 := math.FMA(math.FMA(0x1.9f012f2ec2a4bp-16, v24, 0x1.a01fbb5e99936p-13), v24, 0x1.6c16c5cfe4748p-10)
+	v26 := math.FMA(math.FMA(v25, v24, 0x1.1111110a055c8p-07), v24, 0x1.555555554a824p-05)
+	v27 := math.FMA(math.FMA(v26, v24, 0x1.55555555555fcp-03), v24, 0x1.0000000000001p-01)
+	v28 := from64(table87[v22&7])
+	v29 := (0x7fd953ffffffffff < v5) || (0x40861da04cbafe44 < int64(bits64(abs64(v19))))
+	v30 := bits64(math.FMA(v28, math.FMA(float64(v24*v24), v27, v24), v28)) + ((v22 >> 3) << 52)
+	v31 := from64(v30)
+	if v29 {
+		v31 = rare80(v3, v2, v29, v4)
 	}
-	return from64(bits64(v30) ^ (bits64(v0) & (uint64(int32(v1)) << 63)))
+	return from64(bits64(v31) ^ (bits64(v0) & (uint64(int32(v1)) << 63)))
 }
 
 //go:noinline
-func rare68(v0 float64, v1 uint64, v2 float64) (r0 float64) {
+func rare79(v0 float64, v1 uint64, v2 float64) (r0 float64) {
 	v3 := pick(v0 < 0x1p-1022, bits64(float64(v0*0x1p+52))+0xfcc0000000000000, v1)
 	v4 := v3 + 0x4019540000000000
 	v5 := from64((v4>>52)|0x4330000000000000) - 0x1.00000000008p+52
 	v6 := v4 >> 45
-	v7 := math.FMA(from64((v4&0xfffffffffffff)+0x3fe6ac0000000000), from64(table69[v6&127]), -1)
-	v8 := math.FMA(v5, 0x1.62e42fefa38p-01, from64(table70[v6&127]))
-	v9 := float64(v7 * -0x1p-01)
-	v10 := math.FMA(v9, v7, v7)
-	v11 := v8 + v10
-	v12 := math.FMA(v5, 0x1.ef35793c7673p-45, from64(table71[v6&127])) + math.FMA(v9, v7, v7-v10)
-	v13 := math.FMA(math.FMA(-0x1.fff6ceeebe977p-04, v7, 0x1.24957cad33215p-03), v7, -0x1.55555564a3452p-03)
-	v14 := math.FMA(math.FMA(v13, v7, 0x1.999999961d3f2p-03), v7, -0x1.fffffffffff68p-03)
-	v15 := math.FMA(float64(float64(v7*v7)*v7), math.FMA(v14, v7, 0x1.555555555555ep-02), v12+((v8-v11)+v10))
-	v16 := v11 + v15
-	v17 := float64(v2 * v16)
-	v18 := math.FMA(v17, 0x1.71547652b82fep+03, 0x1.8p+52)
-	v19 := v18 - 0x1.8p+52
-	v20 := bits64(v18)
-	v21 := math.FMA(v2, (v11-v16)+v15, math.FMA(v19, 0x1.8432a1b0e2634p-46, from64(table81[v20&7])))
-	v22 := math.FMA(v2, v16, float64(v19*-0x1.62e42fefa4p-04)) + v21
-	v23 := math.FMA(math.FMA(0x1.9f012f2ec2a4bp-16, v22, 0x1.a01fbb5e99936p-13), v22, 0x1.6c16c5cfe4748p-10)
-	v24 := math.FMA(math.FMA(v23, v22, 0x1.1111110a055c8p-07), v22, 0x1.555555554a824p-05)
-	v25 := math.FMA(math.FMA(v24, v22, 0x1.55555555555fcp-03), v22, 0x1.0000000000001p-01)
-	v26 := from64(table82[v20&7])
-	v27 := sar64(v20+0xbcc8000000000000, 3)
-	v28 := sar64(v27, 1)
-	v29 := float64(math.FMA(v26, math.FMA(float64(v22*v22), v25, v22), v26) * from64((v28+0x3ff)<<52))
-	v30 := pick(abs64(v17) <= 0x1.759b3876c6bfdp+09, float64(v29*from64(((v27-v28)+0x3ff)<<52)), pick(v17 < 0, 0, v17+from64(0x7ff0000000000000)))
-	v31 := v30
-	if abs64(v17-0x1.62e42fefa39efp+09) < 0x1p-12 {
-		v31 = rare66(v16, v0, v2, v30)
-	}
-	v32 := v0 < from64(0x7ff0000000000000)
-	v33 := v0 == 1
-	v34 := pick(((0 < v0) && v32) && (abs64(v2) < from64(0x7ff0000000000000)), v31, pick[float64]((v0 < 1) != (v2 < 0), 0, from64(0x7ff0000000000000)))
-	v35 := math.Floor(v2)
-	v36 := float64(v2 * 0x1p-01)
-	v37 := pick((v35 == v2) && (math.Floor(v36) != v36), v1&0x8000000000000000, 0)
-	v38 := pick((((v0 < 0) && v32) && (v35 != v2)) || ((v0 != v0) || (v2 != v2)), from64(0x7ff8000000000000), from64(bits64(pick(v33, 1, v34))^v37))
-	return pick(v33 || (v2 == 0), 1, v38)
-}
-
-func powrF64Go(v0, v1 float64) (r0 float64) {
-	v2 := bits64(v0)
-	v3 := v2 + 0x4019540000000000
-	v4 := from64((v3>>52)|0x4330000000000000) - 0x1.00000000008p+52
-	v5 := v3 >> 45
-	v6 := math.FMA(from64((v3&0xfffffffffffff)+0x3fe6ac0000000000), from64(table69[v5&127]), -1)
-	v7 := math.FMA(v4, 0x1.62e42fefa38p-01, from64(table70[v5&127]))
-	v8 := float64(v6 * -0x1p-01)
-	v9 := math.FMA(v8, v6, v6)
-	v10 := v7 + v9
-	v11 := math.FMA(v4, 0x1.ef35793c7673p-45, from64(table71[v5&127])) + math.FMA(v8, v6, v6-v9)
-	v12 := math.FMA(math.FMA(-0x1.fff6ceeebe977p-04, v6, 0x1.24957cad33215p-03), v6, -0x1.55555564a3452p-03)
-	v13 := math.FMA(math.FMA(v12, v6, 0x1.999999961d3f2p-03), v6, -0x1.fffffffffff68p-03)
-	v14 := math.FMA(float64(float64(v6*v6)*v6), math.FMA(v13, v6, 0x1.555555555555ep-02), v11+((v7-v10)+v9))
-	v15 := v10 + v14
-	v16 := float64(v1 * v15)
-	v17 := math.FMA(v16, 0x1.71547652b82fep+03, 0x1.8p+52)
-	v18 := v17 - 0x1.8p+52
-	v19 := bits64(v17)
-	v20 := math.FMA(v1, (v10-v15)+v14, math.FMA(v18, 0x1.8432a1b0e2634p-46, from64(table81[v19&7])))
-	v21 := math.FMA(v1, v15, float64(v18*-0x1.62e42fefa4p-04)) + v20
-	v22 := math.FMA(math.FMA(0x1.9f012f2ec2a4bp-16, v21, 0x1.a01fbb5e99936p-13), v21, 0x1.6c16c5cfe4748p-10)
-	v23 := math.FMA(math.FMA(v22, v21, 0x1.1111110a055c8p-07), v21, 0x1.555555554a824p-05)
-	v24 := math.FMA(math.FMA(v23, v21, 0x1.55555555555fcp-03), v21, 0x1.0000000000001p-01)
-	v25 := from64(table82[v19&7])
-	v26 := (0x7fdfffffffffffff < (v2 + 0xfff0000000000000)) || (0x40861da04cbafe44 < int64(bits64(abs64(v16))))
-	v27 := bits64(math.FMA(v25, math.FMA(float64(v21*v21), v24, v21), v25)) + ((v19 >> 3) << 52)
-	v28 := from64(v27)
-	if v26 {
-		v28 = rare69(v0, v1)
-	}
-	return v28
-}
-
-//go:noinline
-func rare69(v0, v1 float64) (r0 float64) {
-	v2 := abs64(v0)
-	v3 := bits64(v2)
-	v4 := pick(v2 < 0x1p-1022, bits64(float64(v2*0x1p+52))+0xfcc0000000000000, v3)
-	v5 := v4 + 0x4019540000000000
-	v6 := from64((v5>>52)|0x4330000000000000) - 0x1.00000000008p+52
-	v7 := v5 >> 45
-	v8 := math.FMA(from64((v5&0xfffffffffffff)+0x3fe6ac0000000000), from64(table69[v7&127]), -1)
-	v9 := math.FMA(v6, 0x1.62e42fefa38p-01, from64(table70[v7&127]))
-	v10 := float64(v8 * -0x1p-01)
-	v11 := math.FMA(v10, v8, v8)
-	v12 := v9 + v11
-	v13 := math.FMA(v6, 0x1.ef35793c7673p-45, from64(table71[v7&127])) + math.FMA(v10, v8, v8-v11)
-	v14 := math.FMA(math.FMA(-0x1.fff6ceeebe977p-04, v8, 0x1.24957cad33215p-03), v8, -0x1.55555564a3452p-03)
-	v15 := math.FMA(math.FMA(v14, v8, 0x1.999999961d3f2p-03), v8, -0x1.fffffffffff68p-03)
-	v16 := math.FMA(float64(float64(v8*v8)*v8), math.FMA(v15, v8, 0x1.555555555555ep-02), v13+((v9-v12)+v11))
-	v17 := v12 + v16
-	v18 := float64(v1 * v17)
+	v7 := from64(table75[v6&127])
+	v8 := from64(bits64(v7) & 0xfffff80000000000)
+	v9 := math.FMA(from64((v4&0xfffffffffffff)+0x3fe6ac0000000000), v8, -1)
+	v10 := math.FMA(v5, 0x1.62e42fefa38p-01, from64(table76[v6&127]))
+	v11 := float64(v9 * -0x1p-01)
+	v12 := math.FMA(v11, v9, v9)
+	v13 := v10 + v12
+	v14 := math.FMA(math.FMA(v5, 0x1.ef35793c7673p-13, v7-v8), 0x1p-32, math.FMA(v11, v9, v9-v12))
+	v15 := math.FMA(math.FMA(-0x1.fff6ceeebe977p-04, v9, 0x1.24957cad33215p-03), v9, -0x1.55555564a3452p-03)
+	v16 := math.FMA(math.FMA(v15, v9, 0x1.999999961d3f2p-03), v9, -0x1.fffffffffff68p-03)
+	v17 := math.FMA(float64(float64(v9*v9)*v9), math.FMA(v16, v9, 0x1.555555555555ep-02), v14+((v10-v13)+v12))
+	v18 := float64(v2 * v13)
 	v19 := math.FMA(v18, 0x1.71547652b82fep+03, 0x1.8p+52)
 	v20 := v19 - 0x1.8p+52
 	v21 := bits64(v19)
-	v22 := math.FMA(v1, (v12-v17)+v16, math.FMA(v20, 0x1.8432a1b0e2634p-46, from64(table81[v21&7])))
-	v23 := math.FMA(v1, v17, float64(v20*-0x1.62e42fefa4p-04)) + v22
+	v22 := math.FMA(v2, v17, math.FMA(v20, 0x1.8432a1b0e2634p-46, from64(table86[v21&7])))
+	v23 := math.FMA(v2, v13, float64(v20*-0x1.62e42fefa4p-04)) + v22
 	v24 := math.FMA(math.FMA(0x1.9f012f2ec2a4bp-16, v23, 0x1.a01fbb5e99936p-13), v23, 0x1.6c16c5cfe4748p-10)
 	v25 := math.FMA(math.FMA(v24, v23, 0x1.1111110a055c8p-07), v23, 0x1.555555554a824p-05)
 	v26 := math.FMA(math.FMA(v25, v23, 0x1.55555555555fcp-03), v23, 0x1.0000000000001p-01)
-	v27 := from64(table82[v21&7])
+	v27 := from64(table87[v21&7])
 	v28 := sar64(v21+0xbcc8000000000000, 3)
 	v29 := sar64(v28, 1)
 	v30 := float64(math.FMA(v27, math.FMA(float64(v23*v23), v26, v23), v27) * from64((v29+0x3ff)<<52))
 	v31 := pick(abs64(v18) <= 0x1.759b3876c6bfdp+09, float64(v30*from64(((v28-v29)+0x3ff)<<52)), pick(v18 < 0, 0, v18+from64(0x7ff0000000000000)))
 	v32 := v31
-	if abs64(v18-0x1.62e42fefa39efp+09) < 0x1p-12 {
-		v32 = rare66(v17, v2, v1, v31)
+	if abs64(v18-0x1.62e42fefa39efp+09) < 0x1p-05 {
+		v32 = rare76(v13, v17, v0, v2, v31)
 	}
-	v33 := pick[float64](v0 == 0, from64(0xfff0000000000000), from64(0x7ff8000000000000))
-	v34 := float64(v1 * pick(0 < v0, pick(v0 < from64(0x7ff0000000000000), v0-1, v0), v33))
-	v35 := v2 < from64(0x7ff0000000000000)
-	v36 := v2 == 1
-	v37 := pick(((0 < v2) && v35) && (abs64(v1) < from64(0x7ff0000000000000)), v32, pick[float64]((v2 < 1) != (v1 < 0), 0, from64(0x7ff0000000000000)))
-	v38 := math.Floor(v1)
-	v39 := float64(v1 * 0x1p-01)
-	v40 := pick((v38 == v1) && (math.Floor(v39) != v39), v3&0x8000000000000000, 0)
-	v41 := pick((((v2 < 0) && v35) && (v38 != v1)) || ((v2 != v2) || (v1 != v1)), from64(0x7ff8000000000000), from64(bits64(pick(v36, 1, v37))^v40))
-	v42 := pick(v34 != v34, from64(0x7ff8000000000000), pick(v36 || (v1 == 0), 1, v41))
-	return v42
+	return v32
+}
+
+//go:noinline
+func rare80(v0, v1 float64, v2 bool, v3 uint64) (r0 float64) {
+	v4 := v0 < from64(0x7ff0000000000000)
+	v5 := abs64(v1) < from64(0x7ff0000000000000)
+	v6 := v0
+	if v2 && (((v0 != 0) && v4) && v5) {
+		v6 = rare79(v0, v3, v1)
+	}
+	v7 := v0 == 1
+	v8 := pick(((0 < v0) && v4) && v5, v6, pick[float64]((v0 < 1) != (v1 < 0), 0, from64(0x7ff0000000000000)))
+	v9 := math.Floor(v1)
+	v10 := float64(v1 * 0x1p-01)
+	v11 := bits64(pick(v7, 1, v8)) ^ pick((v9 == v1) && (math.Floor(v10) != v10), v3&0x8000000000000000, 0)
+	v12 := pick((((v0 < 0) && v4) && (v9 != v1)) || ((v0 != v0) || (v1 != v1)), from64(0x7ff8000000000000), from64(v11))
+	return pick(v7 || (v1 == 0), 1, v12)
+}
+
+func powrF64Go(v0, v1 float64) (r0 float64) {
+	v2 := bits64(v0) + 0xffe9540000000000
+	v3 := from64((v2>>52)|0x4330000000000000) - 0x1.00000000003fdp+52
+	v4 := v2 >> 45
+	v5 := from64(table75[v4&127])
+	v6 := from64(bits64(v5) & 0xfffff80000000000)
+	v7 := math.FMA(from64((v2&0xfffffffffffff)+0x3fe6ac0000000000), v6, -1)
+	v8 := math.FMA(v3, 0x1.62e42fefa38p-01, from64(table76[v4&127]))
+	v9 := float64(v7 * -0x1p-01)
+	v10 := math.FMA(v9, v7, v7)
+	v11 := v8 + v10
+	v12 := math.FMA(math.FMA(v3, 0x1.ef35793c7673p-13, v5-v6), 0x1p-32, math.FMA(v9, v7, v7-v10))
+	v13 := math.FMA(math.FMA(-0x1.fff6ceeebe977p-04, v7, 0x1.24957cad33215p-03), v7, -0x1.55555564a3452p-03)
+	v14 := math.FMA(math.FMA(v13, v7, 0x1.999999961d3f2p-03), v7, -0x1.fffffffffff68p-03)
+	v15 := math.FMA(float64(float64(v7*v7)*v7), math.FMA(v14, v7, 0x1.555555555555ep-02), v12+((v8-v11)+v10))
+	v16 := float64(v1 * v11)
+	v17 := math.FMA(v16, 0x1.71547652b82fep+03, 0x1.8p+52)
+	v18 := v17 - 0x1.8p+52
+	v19 := bits64(v17)
+	v20 := math.FMA(v1, v15, math.FMA(v18, 0x1.8432a1b0e2634p-46, from64(table86[v19&7])))
+	v21 := math.FMA(v1, v11, float64(v18*-0x1.62e42fefa4p-04)) + v20
+	v22 := math.FMA(math.FMA(0x1.9f012f2ec2a4bp-16, v21, 0x1.a01fbb5e99936p-13), v21, 0x1.6c16c5cfe4748p-10)
+	v23 := math.FMA(math.FMA(v22, v21, 0x1.1111110a055c8p-07), v21, 0x1.555555554a824p-05)
+	v24 := math.FMA(math.FMA(v23, v21, 0x1.55555555555fcp-03), v21, 0x1.0000000000001p-01)
+	v25 := from64(table87[v19&7])
+	v26 := (0x7fd953ffffffffff < v2) || (0x40861da04cbafe44 < int64(bits64(abs64(v16))))
+	v27 := bits64(math.FMA(v25, math.FMA(float64(v21*v21), v24, v21), v25)) + ((v19 >> 3) << 52)
+	v28 := from64(v27)
+	if v26 {
+		v28 = rare81(v0, v1, v26)
+	}
+	return v28
+}
+
+//go:noinline
+func rare81(v0, v1 float64, v2 bool) (r0 float64) {
+	v3 := abs64(v0)
+	v4 := bits64(v3)
+	v5 := v3 < from64(0x7ff0000000000000)
+	v6 := abs64(v1) < from64(0x7ff0000000000000)
+	v7 := v0
+	if v2 && (((v0 != 0) && v5) && v6) {
+		v7 = rare79(v3, v4, v1)
+	}
+	v8 := pick[float64](v0 == 0, from64(0xfff0000000000000), from64(0x7ff8000000000000))
+	v9 := float64(v1 * pick(0 < v0, pick(v0 < from64(0x7ff0000000000000), v0-1, v0), v8))
+	v10 := v3 == 1
+	v11 := pick(((0 < v3) && v5) && v6, v7, pick[float64]((v3 < 1) != (v1 < 0), 0, from64(0x7ff0000000000000)))
+	v12 := math.Floor(v1)
+	v13 := float64(v1 * 0x1p-01)
+	v14 := pick((v12 == v1) && (math.Floor(v13) != v13), v4&0x8000000000000000, 0)
+	v15 := pick((((v3 < 0) && v5) && (v12 != v1)) || ((v3 != v3) || (v1 != v1)), from64(0x7ff8000000000000), from64(bits64(pick(v10, 1, v11))^v14))
+	v16 := pick(v9 != v9, from64(0x7ff8000000000000), pick(v10 || (v1 == 0), 1, v15))
+	return v16
 }
 
 func radiansF64(v0 float64) (r0 float64) {
@@ -2287,7 +2304,7 @@ func remainderF64Go(v0, v1 float64) (r0 float64) {
 	v3 := abs64(v0)
 	v4 := v3
 	if float64(v2*0x1p+50) < v3 {
-		v4 = rare55(v2, v3)
+		v4 = rare65(v2, v3)
 	}
 	v5 := math.Trunc(float64(v4 / v2))
 	v6 := math.FMA(-v5, min64(v2, 0x1.fffffffffffffp+1023), v4)
@@ -2304,7 +2321,7 @@ func remquoF64(v0, v1 float64) (r0 float64, r1 uint32) {
 	v3 := abs64(v0)
 	v4 := v3
 	if float64(v2*0x1p+50) < v3 {
-		v4 = rare55(v2, v3)
+		v4 = rare65(v2, v3)
 	}
 	v5 := math.Trunc(float64(v4 / v2))
 	v6 := math.FMA(-v5, min64(v2, 0x1.fffffffffffffp+1023), v4)
@@ -2331,353 +2348,365 @@ func rootnF64(v0 float64, v1 uint32) (r0 float64) {
 	v6 := -v5
 	v7 := math.FMA(v6, v2, 1)
 	v8 := v3 ^ v4
-	v9 := v8 + 0x4019540000000000
-	v10 := from64((v9>>52)|0x4330000000000000) - 0x1.00000000008p+52
+	v9 := v8 + 0xffe9540000000000
+	v10 := from64((v9>>52)|0x4330000000000000) - 0x1.00000000003fdp+52
 	v11 := v9 >> 45
-	v12 := math.FMA(from64((v9&0xfffffffffffff)+0x3fe6ac0000000000), from64(table69[v11&127]), -1)
-	v13 := math.FMA(v10, 0x1.62e42fefa38p-01, from64(table70[v11&127]))
-	v14 := float64(v12 * -0x1p-01)
-	v15 := math.FMA(v14, v12, v12)
-	v16 := v13 + v15
-	v17 := math.FMA(v10, 0x1.ef35793c7673p-45, from64(table71[v11&127])) + math.FMA(v14, v12, v12-v15)
-	v18 := math.FMA(math.FMA(-0x1.fff6ceeebe977p-04, v12, 0x1.24957cad33215p-03), v12, -0x1.55555564a3452p-03)
-	v19 := math.FMA(math.FMA(v18, v12, 0x1.999999961d3f2p-03), v12, -0x1.fffffffffff68p-03)
-	v20 := math.FMA(float64(float64(v12*v12)*v12), math.FMA(v19, v12, 0x1.555555555555ep-02), v17+((v13-v16)+v15))
-	v21 := v16 + v20
-	v22 := float64(v5 * v21)
-	v23 := math.FMA(v22, 0x1.71547652b82fep+03, 0x1.8p+52)
-	v24 := v23 - 0x1.8p+52
-	v25 := bits64(v23)
-	v26 := math.FMA(v5, math.FMA(v21, v7, (v16-v21)+v20), math.FMA(v24, 0x1.8432a1b0e2634p-46, from64(table81[v25&7])))
-	v27 := math.FMA(v5, v21, float64(v24*-0x1.62e42fefa4p-04)) + v26
-	v28 := math.FMA(math.FMA(0x1.9f012f2ec2a4bp-16, v27, 0x1.a01fbb5e99936p-13), v27, 0x1.6c16c5cfe4748p-10)
-	v29 := math.FMA(math.FMA(v28, v27, 0x1.1111110a055c8p-07), v27, 0x1.555555554a824p-05)
-	v30 := math.FMA(math.FMA(v29, v27, 0x1.55555555555fcp-03), v27, 0x1.0000000000001p-01)
-	v31 := from64(table82[v25&7])
-	v32 := (0x7fdfffffffffffff < (v8 + 0xfff0000000000000)) || (0x40861da04cbafe44 < int64(bits64(abs64(v22))))
-	v33 := bits64(math.FMA(v31, math.FMA(float64(v27*v27), v30, v27), v31)) + ((v25 >> 3) << 52)
-	v34 := from64(v33)
-	if v32 {
-		v34 = rare71(v8, v7, v5, v2, v6)
+	v12 := from64(table75[v11&127])
+	v13 := from64(bits64(v12) & 0xfffff80000000000)
+	v14 := math.FMA(from64((v9&0xfffffffffffff)+0x3fe6ac0000000000), v13, -1)
+	v15 := math.FMA(v10, 0x1.62e42fefa38p-01, from64(table76[v11&127]))
+	v16 := float64(v14 * -0x1p-01)
+	v17 := math.FMA(v16, v14, v14)
+	v18 := v15 + v17
+	v19 := math.FMA(math.FMA(v10, 0x1.ef35793c7673p-13, v12-v13), 0x1p-32, math.FMA(v16, v14, v14-v17))
+	v20 := math.FMA(math.FMA(-0x1.fff6ceeebe977p-04, v14, 0x1.24957cad33215p-03), v14, -0x1.55555564a3452p-03)
+	v21 := math.FMA(math.FMA(v20, v14, 0x1.999999961d3f2p-03), v14, -0x1.fffffffffff68p-03)
+	v22 := math.FMA(float64(float64(v14*v14)*v14), math.FMA(v21, v14, 0x1.555555555555ep-02), v19+((v15-v18)+v17))
+	v23 := float64(v5 * v18)
+	v24 := math.FMA(v23, 0x1.71547652b82fep+03, 0x1.8p+52)
+	v25 := v24 - 0x1.8p+52
+	v26 := bits64(v24)
+	v27 := math.FMA(v5, math.FMA(v18, v7, v22), math.FMA(v25, 0x1.8432a1b0e2634p-46, from64(table86[v26&7])))
+	v28 := math.FMA(v5, v18, float64(v25*-0x1.62e42fefa4p-04)) + v27
+	v29 := math.FMA(math.FMA(0x1.9f012f2ec2a4bp-16, v28, 0x1.a01fbb5e99936p-13), v28, 0x1.6c16c5cfe4748p-10)
+	v30 := math.FMA(math.FMA(v29, v28, 0x1.1111110a055c8p-07), v28, 0x1.555555554a824p-05)
+	v31 := math.FMA(math.FMA(v30, v28, 0x1.55555555555fcp-03), v28, 0x1.0000000000001p-01)
+	v32 := from64(table87[v26&7])
+	v33 := (0x7fd953ffffffffff < v9) || (0x40861da04cbafe44 < int64(bits64(abs64(v23))))
+	v34 := bits64(math.FMA(v32, math.FMA(float64(v28*v28), v31, v28), v32)) + ((v26 >> 3) << 52)
+	v35 := from64(v34)
+	if v33 {
+		v35 = rare84(v8, v5, v33, v7, v2, v6)
 	}
-	return from64(bits64(v34) ^ v4)
+	return from64(bits64(v35) ^ v4)
 }
 
 //go:noinline
-func rare70(v0, v1, v2, v3, v4, v5 float64) (r0 float64) {
-	v6 := -float64(v0 / v1)
-	v7 := -v2
-	v8 := math.FMA(v7, 0x1.71547652b82fep+06, 0x1.8p+52)
-	v9 := bits64(v8)
-	v10 := float64((v8 - 0x1.8p+52) * -0x1p-06)
-	v11 := float64(v10 * 0x1.62e42fefa39efp-01)
-	v12 := math.FMA(v10, 0x1.62e42fefa39efp-01, -v11)
-	v13 := float64(v10 * 0x1.abc9e3b39803fp-56)
-	v14 := v7 + v11
-	v15 := v14 - v7
-	v16 := (v7 - (v14 - v15)) + (v11 - v15)
-	v17 := v16 + v12
-	v18 := v17 - v16
-	v19 := v17 + v13
-	v20 := v19 - v17
-	v21 := ((v16 - (v17 - v18)) + (v12 - v18)) + ((v17 - (v19 - v20)) + (v13 - v20))
-	v22 := (v21 + math.FMA(v10, 0x1.abc9e3b39803fp-56, -v13)) + float64(v10*0x1.7b57a079a1934p-111)
-	v23 := v19 + v22
-	v24 := v23 - v19
-	v25 := (v19 - (v23 - v24)) + (v22 - v24)
-	v26 := v14 + v23
-	v27 := v26 - v14
-	v28 := (v14 - (v26 - v27)) + (v23 - v27)
-	v29 := v28 + v25
-	v30 := v29 - v28
-	v31 := (v28 - (v29 - v30)) + (v25 - v30)
-	v32 := from64(table83[v9&63])
-	v33 := from64(table84[v9&63])
-	v34 := math.FMA(math.FMA(0x1.6124613a86d09p-33, v26, 0x1.1eed8eff8d898p-29), v26, 0x1.ae64567f544e4p-26)
-	v35 := math.FMA(math.FMA(v34, v26, 0x1.27e4fb7789f5cp-22), v26, 0x1.71de3a556c734p-19)
-	v36 := float64(v35 * v26)
-	v37 := 0x1.a01a01a01a01ap-16 + v36
-	v38 := v37 - 0x1.a01a01a01a01ap-16
-	v39 := ((0x1.a01a01a01a01ap-16 - (v37 - v38)) + (v36 - v38)) + 0x1.a01a01a01a01ap-76
-	v40 := (v39 + math.FMA(v35, v26, -v36)) + float64(v35*v29)
-	v41 := v37 + v40
-	v42 := v41 - v37
-	v43 := float64(v41 * v26)
-	v44 := 0x1.a01a01a01a01ap-13 + v43
-	v45 := v44 - 0x1.a01a01a01a01ap-13
-	v46 := ((0x1.a01a01a01a01ap-13 - (v44 - v45)) + (v43 - v45)) + 0x1.a01a01a01a01ap-73
-	v47 := ((v46 + math.FMA(v41, v26, -v43)) + float64(v41*v29)) + float64(((v37-(v41-v42))+(v40-v42))*v26)
-	v48 := v44 + v47
-	v49 := v48 - v44
-	v50 := float64(v48 * v26)
-	v51 := 0x1.6c16c16c16c17p-10 + v50
-	v52 := v51 - 0x1.6c16c16c16c17p-10
-	v53 := ((0x1.6c16c16c16c17p-10 - (v51 - v52)) + (v50 - v52)) + -0x1.f49f49f49f49fp-65
-	v54 := ((v53 + math.FMA(v48, v26, -v50)) + float64(v48*v29)) + float64(((v44-(v48-v49))+(v47-v49))*v26)
-	v55 := v51 + v54
-	v56 := v55 - v51
-	v57 := float64(v55 * v26)
-	v58 := 0x1.1111111111111p-07 + v57
-	v59 := v58 - 0x1.1111111111111p-07
-	v60 := ((0x1.1111111111111p-07 - (v58 - v59)) + (v57 - v59)) + 0x1.1111111111111p-63
-	v61 := ((v60 + math.FMA(v55, v26, -v57)) + float64(v55*v29)) + float64(((v51-(v55-v56))+(v54-v56))*v26)
-	v62 := v58 + v61
-	v63 := v62 - v58
-	v64 := float64(v62 * v26)
-	v65 := 0x1.5555555555555p-05 + v64
-	v66 := v65 - 0x1.5555555555555p-05
-	v67 := ((0x1.5555555555555p-05 - (v65 - v66)) + (v64 - v66)) + 0x1.5555555555555p-59
-	v68 := ((v67 + math.FMA(v62, v26, -v64)) + float64(v62*v29)) + float64(((v58-(v62-v63))+(v61-v63))*v26)
-	v69 := v65 + v68
-	v70 := v69 - v65
-	v71 := (v65 - (v69 - v70)) + (v68 - v70)
-	v72 := float64(v69 * v26)
-	v73 := math.FMA(v69, v26, -v72)
-	v74 := float64(v69 * v29)
-	v75 := float64(v71 * v26)
-	v76 := 0x1.5555555555555p-03 + v72
-	v77 := v76 - 0x1.5555555555555p-03
-	v78 := (0x1.5555555555555p-03 - (v76 - v77)) + (v72 - v77)
-	v79 := v78 + 0x1.5555555555555p-57
-	v80 := v79 - v78
-	v81 := v79 + v73
-	v82 := v81 - v79
-	v83 := v81 + v74
+func rare82(v0, v1, v2, v3, v4, v5, v6 float64) (r0 float64) {
+	v7 := -float64(v0 / v1)
+	v8 := v2 + v3
+	v9 := -v8
+	v10 := math.FMA(v9, 0x1.71547652b82fep+06, 0x1.8p+52)
+	v11 := bits64(v10)
+	v12 := float64((v10 - 0x1.8p+52) * -0x1p-06)
+	v13 := float64(v12 * 0x1.62e42fefa39efp-01)
+	v14 := math.FMA(v12, 0x1.62e42fefa39efp-01, -v13)
+	v15 := float64(v12 * 0x1.abc9e3b39803fp-56)
+	v16 := v9 + v13
+	v17 := v16 - v9
+	v18 := (v9 - (v16 - v17)) + (v13 - v17)
+	v19 := v18 + v14
+	v20 := v19 - v18
+	v21 := v19 + v15
+	v22 := v21 - v19
+	v23 := ((v18 - (v19 - v20)) + (v14 - v20)) + ((v19 - (v21 - v22)) + (v15 - v22))
+	v24 := (v23 + math.FMA(v12, 0x1.abc9e3b39803fp-56, -v15)) + float64(v12*0x1.7b57a079a1934p-111)
+	v25 := v21 + v24
+	v26 := v25 - v21
+	v27 := (v21 - (v25 - v26)) + (v24 - v26)
+	v28 := v16 + v25
+	v29 := v28 - v16
+	v30 := (v16 - (v28 - v29)) + (v25 - v29)
+	v31 := v30 + v27
+	v32 := v31 - v30
+	v33 := (v30 - (v31 - v32)) + (v27 - v32)
+	v34 := from64(table88[v11&63])
+	v35 := from64(table89[v11&63])
+	v36 := math.FMA(math.FMA(0x1.6124613a86d09p-33, v28, 0x1.1eed8eff8d898p-29), v28, 0x1.ae64567f544e4p-26)
+	v37 := math.FMA(math.FMA(v36, v28, 0x1.27e4fb7789f5cp-22), v28, 0x1.71de3a556c734p-19)
+	v38 := float64(v37 * v28)
+	v39 := 0x1.a01a01a01a01ap-16 + v38
+	v40 := v39 - 0x1.a01a01a01a01ap-16
+	v41 := ((0x1.a01a01a01a01ap-16 - (v39 - v40)) + (v38 - v40)) + 0x1.a01a01a01a01ap-76
+	v42 := (v41 + math.FMA(v37, v28, -v38)) + float64(v37*v31)
+	v43 := v39 + v42
+	v44 := v43 - v39
+	v45 := float64(v43 * v28)
+	v46 := 0x1.a01a01a01a01ap-13 + v45
+	v47 := v46 - 0x1.a01a01a01a01ap-13
+	v48 := ((0x1.a01a01a01a01ap-13 - (v46 - v47)) + (v45 - v47)) + 0x1.a01a01a01a01ap-73
+	v49 := ((v48 + math.FMA(v43, v28, -v45)) + float64(v43*v31)) + float64(((v39-(v43-v44))+(v42-v44))*v28)
+	v50 := v46 + v49
+	v51 := v50 - v46
+	v52 := float64(v50 * v28)
+	v53 := 0x1.6c16c16c16c17p-10 + v52
+	v54 := v53 - 0x1.6c16c16c16c17p-10
+	v55 := ((0x1.6c16c16c16c17p-10 - (v53 - v54)) + (v52 - v54)) + -0x1.f49f49f49f49fp-65
+	v56 := ((v55 + math.FMA(v50, v28, -v52)) + float64(v50*v31)) + float64(((v46-(v50-v51))+(v49-v51))*v28)
+	v57 := v53 + v56
+	v58 := v57 - v53
+	v59 := float64(v57 * v28)
+	v60 := 0x1.1111111111111p-07 + v59
+	v61 := v60 - 0x1.1111111111111p-07
+	v62 := ((0x1.1111111111111p-07 - (v60 - v61)) + (v59 - v61)) + 0x1.1111111111111p-63
+	v63 := ((v62 + math.FMA(v57, v28, -v59)) + float64(v57*v31)) + float64(((v53-(v57-v58))+(v56-v58))*v28)
+	v64 := v60 + v63
+	v65 := v64 - v60
+	v66 := float64(v64 * v28)
+	v67 := 0x1.5555555555555p-05 + v66
+	v68 := v67 - 0x1.5555555555555p-05
+	v69 := ((0x1.5555555555555p-05 - (v67 - v68)) + (v66 - v68)) + 0x1.5555555555555p-59
+	v70 := ((v69 + math.FMA(v64, v28, -v66)) + float64(v64*v31)) + float64(((v60-(v64-v65))+(v63-v65))*v28)
+	v71 := v67 + v70
+	v72 := v71 - v67
+	v73 := (v67 - (v71 - v72)) + (v70 - v72)
+	v74 := float64(v71 * v28)
+	v75 := math.FMA(v71, v28, -v74)
+	v76 := float64(v71 * v31)
+	v77 := float64(v73 * v28)
+	v78 := 0x1.5555555555555p-03 + v74
+	v79 := v78 - 0x1.5555555555555p-03
+	v80 := (0x1.5555555555555p-03 - (v78 - v79)) + (v74 - v79)
+	v81 := v80 + 0x1.5555555555555p-57
+	v82 := v81 - v80
+	v83 := v81 + v75
 	v84 := v83 - v81
-	v85 := v83 + v75
+	v85 := v83 + v76
 	v86 := v85 - v83
-	v87 := ((v78 - (v79 - v80)) + (0x1.5555555555555p-57 - v80)) + ((v79 - (v81 - v82)) + (v73 - v82))
-	v88 := (v87 + ((v81 - (v83 - v84)) + (v74 - v84))) + ((v83 - (v85 - v86)) + (v75 - v86))
-	v89 := ((v88 + 0x1.5555555555555p-111) + math.FMA(v69, v29, -v74)) + float64(v69*v31)
-	v90 := (v89 + math.FMA(v71, v26, -v75)) + float64(v71*v29)
-	v91 := v85 + v90
-	v92 := v91 - v85
-	v93 := (v85 - (v91 - v92)) + (v90 - v92)
-	v94 := v76 + v91
-	v95 := v94 - v76
-	v96 := (v76 - (v94 - v95)) + (v91 - v95)
-	v97 := v96 + v93
-	v98 := v97 - v96
-	v99 := float64(v94 * v26)
-	v100 := math.FMA(v94, v26, -v99)
-	v101 := float64(v94 * v29)
-	v102 := float64(v97 * v26)
-	v103 := 0x1p-01 + v99
-	v104 := v103 - 0x1p-01
-	v105 := (0x1p-01 - (v103 - v104)) + (v99 - v104)
-	v106 := v105 + 0
-	v107 := v106 - v105
-	v108 := v106 + v100
-	v109 := v108 - v106
-	v110 := v108 + v101
+	v87 := v85 + v77
+	v88 := v87 - v85
+	v89 := ((v80 - (v81 - v82)) + (0x1.5555555555555p-57 - v82)) + ((v81 - (v83 - v84)) + (v75 - v84))
+	v90 := (v89 + ((v83 - (v85 - v86)) + (v76 - v86))) + ((v85 - (v87 - v88)) + (v77 - v88))
+	v91 := ((v90 + 0x1.5555555555555p-111) + math.FMA(v71, v31, -v76)) + float64(v71*v33)
+	v92 := (v91 + math.FMA(v73, v28, -v77)) + float64(v73*v31)
+	v93 := v87 + v92
+	v94 := v93 - v87
+	v95 := (v87 - (v93 - v94)) + (v92 - v94)
+	v96 := v78 + v93
+	v97 := v96 - v78
+	v98 := (v78 - (v96 - v97)) + (v93 - v97)
+	v99 := v98 + v95
+	v100 := v99 - v98
+	v101 := float64(v96 * v28)
+	v102 := math.FMA(v96, v28, -v101)
+	v103 := float64(v96 * v31)
+	v104 := float64(v99 * v28)
+	v105 := 0x1p-01 + v101
+	v106 := v105 - 0x1p-01
+	v107 := (0x1p-01 - (v105 - v106)) + (v101 - v106)
+	v108 := v107 + 0
+	v109 := v108 - v107
+	v110 := v108 + v102
 	v111 := v110 - v108
-	v112 := v110 + v102
+	v112 := v110 + v103
 	v113 := v112 - v110
-	v114 := ((v105 - (v106 - v107)) + (0 - v107)) + ((v106 - (v108 - v109)) + (v100 - v109))
-	v115 := (v114 + ((v108 - (v110 - v111)) + (v101 - v111))) + ((v110 - (v112 - v113)) + (v102 - v113))
-	v116 := (((v115 + 0) + math.FMA(v94, v29, -v101)) + float64(v94*v31)) + math.FMA(v97, v26, -v102)
-	v117 := (v116 + float64(v97*v29)) + float64(((v96-(v97-v98))+(v93-v98))*v26)
-	v118 := v112 + v117
-	v119 := v118 - v112
-	v120 := (v112 - (v118 - v119)) + (v117 - v119)
-	v121 := v103 + v118
-	v122 := v121 - v103
-	v123 := (v103 - (v121 - v122)) + (v118 - v122)
-	v124 := v123 + v120
-	v125 := v124 - v123
-	v126 := float64(v121 * v26)
-	v127 := math.FMA(v121, v26, -v126)
-	v128 := float64(v121 * v29)
-	v129 := float64(v124 * v26)
-	v130 := 1 + v126
-	v131 := v130 - 1
-	v132 := (1 - (v130 - v131)) + (v126 - v131)
-	v133 := v132 + 0
-	v134 := v133 - v132
-	v135 := v133 + v127
-	v136 := v135 - v133
-	v137 := v135 + v128
+	v114 := v112 + v104
+	v115 := v114 - v112
+	v116 := ((v107 - (v108 - v109)) + (0 - v109)) + ((v108 - (v110 - v111)) + (v102 - v111))
+	v117 := (v116 + ((v110 - (v112 - v113)) + (v103 - v113))) + ((v112 - (v114 - v115)) + (v104 - v115))
+	v118 := (((v117 + 0) + math.FMA(v96, v31, -v103)) + float64(v96*v33)) + math.FMA(v99, v28, -v104)
+	v119 := (v118 + float64(v99*v31)) + float64(((v98-(v99-v100))+(v95-v100))*v28)
+	v120 := v114 + v119
+	v121 := v120 - v114
+	v122 := (v114 - (v120 - v121)) + (v119 - v121)
+	v123 := v105 + v120
+	v124 := v123 - v105
+	v125 := (v105 - (v123 - v124)) + (v120 - v124)
+	v126 := v125 + v122
+	v127 := v126 - v125
+	v128 := float64(v123 * v28)
+	v129 := math.FMA(v123, v28, -v128)
+	v130 := float64(v123 * v31)
+	v131 := float64(v126 * v28)
+	v132 := 1 + v128
+	v133 := v132 - 1
+	v134 := (1 - (v132 - v133)) + (v128 - v133)
+	v135 := v134 + 0
+	v136 := v135 - v134
+	v137 := v135 + v129
 	v138 := v137 - v135
-	v139 := v137 + v129
+	v139 := v137 + v130
 	v140 := v139 - v137
-	v141 := ((v132 - (v133 - v134)) + (0 - v134)) + ((v133 - (v135 - v136)) + (v127 - v136))
-	v142 := (v141 + ((v135 - (v137 - v138)) + (v128 - v138))) + ((v137 - (v139 - v140)) + (v129 - v140))
-	v143 := (((v142 + 0) + math.FMA(v121, v29, -v128)) + float64(v121*v31)) + math.FMA(v124, v26, -v129)
-	v144 := (v143 + float64(v124*v29)) + float64(((v123-(v124-v125))+(v120-v125))*v26)
-	v145 := v139 + v144
-	v146 := v145 - v139
-	v147 := (v139 - (v145 - v146)) + (v144 - v146)
-	v148 := v130 + v145
-	v149 := v148 - v130
-	v150 := (v130 - (v148 - v149)) + (v145 - v149)
-	v151 := v150 + v147
-	v152 := v151 - v150
-	v153 := float64(v148 * v26)
-	v154 := math.FMA(v148, v26, -v153)
-	v155 := float64(v148 * v29)
-	v156 := float64(v151 * v26)
-	v157 := v154 + v155
-	v158 := v157 - v154
-	v159 := v157 + v156
-	v160 := v159 - v157
-	v161 := ((v154 - (v157 - v158)) + (v155 - v158)) + ((v157 - (v159 - v160)) + (v156 - v160))
-	v162 := ((v161 + math.FMA(v148, v29, -v155)) + float64(v148*v31)) + math.FMA(v151, v26, -v156)
-	v163 := (v162 + float64(v151*v29)) + float64(((v150-(v151-v152))+(v147-v152))*v26)
-	v164 := v159 + v163
-	v165 := v164 - v159
-	v166 := (v159 - (v164 - v165)) + (v163 - v165)
-	v167 := v153 + v164
-	v168 := v167 - v153
-	v169 := (v153 - (v167 - v168)) + (v164 - v168)
-	v170 := v169 + v166
-	v171 := v170 - v169
-	v172 := sar64(v9+0xbcc8000000000000, 6)
-	v173 := sar64(v172, 1)
-	v174 := float64(float64(v3*from64((v173+0x3ff)<<52)) * from64(((v172-v173)+0x3ff)<<52))
-	v175 := float64(v32 * v174)
-	v176 := math.FMA(v32, v174, -v175)
-	v177 := float64(v33 * v174)
-	v178 := v176 + v177
-	v179 := v178 - v176
-	v180 := (((v176 - (v178 - v179)) + (v177 - v179)) + math.FMA(v33, v174, -v177)) + float64(from64(table151[v9&63])*v174)
-	v181 := v178 + v180
-	v182 := v181 - v178
-	v183 := (v178 - (v181 - v182)) + (v180 - v182)
-	v184 := v175 + v181
-	v185 := v184 - v175
-	v186 := (v175 - (v184 - v185)) + (v181 - v185)
-	v187 := v186 + v183
-	v188 := v187 - v186
-	v189 := (v186 - (v187 - v188)) + (v183 - v188)
-	v190 := v184 - 1
-	v191 := v190 + v187
-	v192 := v191 - v190
-	v193 := (v190 - (v191 - v192)) + (v187 - v192)
-	v194 := v193 + v189
-	v195 := v194 - v193
-	v196 := (v193 - (v194 - v195)) + (v189 - v195)
-	v197 := v194 + v196
-	v198 := v197 - v194
-	v199 := (v194 - (v197 - v198)) + (v196 - v198)
-	v200 := v191 + v197
-	v201 := v200 - v191
-	v202 := (v191 - (v200 - v201)) + (v197 - v201)
-	v203 := v202 + v199
-	v204 := v203 - v202
-	v205 := float64(v184 * v167)
-	v206 := math.FMA(v184, v167, -v205)
-	v207 := float64(v184 * v170)
-	v208 := float64(v187 * v167)
-	v209 := v200 + v205
-	v210 := v209 - v200
-	v211 := (v200 - (v209 - v210)) + (v205 - v210)
-	v212 := v211 + v203
-	v213 := v212 - v211
-	v214 := v212 + v206
-	v215 := v214 - v212
-	v216 := v214 + v207
+	v141 := v139 + v131
+	v142 := v141 - v139
+	v143 := ((v134 - (v135 - v136)) + (0 - v136)) + ((v135 - (v137 - v138)) + (v129 - v138))
+	v144 := (v143 + ((v137 - (v139 - v140)) + (v130 - v140))) + ((v139 - (v141 - v142)) + (v131 - v142))
+	v145 := (((v144 + 0) + math.FMA(v123, v31, -v130)) + float64(v123*v33)) + math.FMA(v126, v28, -v131)
+	v146 := (v145 + float64(v126*v31)) + float64(((v125-(v126-v127))+(v122-v127))*v28)
+	v147 := v141 + v146
+	v148 := v147 - v141
+	v149 := (v141 - (v147 - v148)) + (v146 - v148)
+	v150 := v132 + v147
+	v151 := v150 - v132
+	v152 := (v132 - (v150 - v151)) + (v147 - v151)
+	v153 := v152 + v149
+	v154 := v153 - v152
+	v155 := float64(v150 * v28)
+	v156 := math.FMA(v150, v28, -v155)
+	v157 := float64(v150 * v31)
+	v158 := float64(v153 * v28)
+	v159 := v156 + v157
+	v160 := v159 - v156
+	v161 := v159 + v158
+	v162 := v161 - v159
+	v163 := ((v156 - (v159 - v160)) + (v157 - v160)) + ((v159 - (v161 - v162)) + (v158 - v162))
+	v164 := ((v163 + math.FMA(v150, v31, -v157)) + float64(v150*v33)) + math.FMA(v153, v28, -v158)
+	v165 := (v164 + float64(v153*v31)) + float64(((v152-(v153-v154))+(v149-v154))*v28)
+	v166 := v161 + v165
+	v167 := v166 - v161
+	v168 := (v161 - (v166 - v167)) + (v165 - v167)
+	v169 := v155 + v166
+	v170 := v169 - v155
+	v171 := (v155 - (v169 - v170)) + (v166 - v170)
+	v172 := v171 + v168
+	v173 := v172 - v171
+	v174 := sar64(v11+0xbcc8000000000000, 6)
+	v175 := sar64(v174, 1)
+	v176 := float64(float64(v4*from64((v175+0x3ff)<<52)) * from64(((v174-v175)+0x3ff)<<52))
+	v177 := float64(v34 * v176)
+	v178 := math.FMA(v34, v176, -v177)
+	v179 := float64(v35 * v176)
+	v180 := v178 + v179
+	v181 := v180 - v178
+	v182 := (((v178 - (v180 - v181)) + (v179 - v181)) + math.FMA(v35, v176, -v179)) + float64(from64(table159[v11&63])*v176)
+	v183 := v180 + v182
+	v184 := v183 - v180
+	v185 := (v180 - (v183 - v184)) + (v182 - v184)
+	v186 := v177 + v183
+	v187 := v186 - v177
+	v188 := (v177 - (v186 - v187)) + (v183 - v187)
+	v189 := v188 + v185
+	v190 := v189 - v188
+	v191 := (v188 - (v189 - v190)) + (v185 - v190)
+	v192 := v186 - 1
+	v193 := v192 + v189
+	v194 := v193 - v192
+	v195 := (v192 - (v193 - v194)) + (v189 - v194)
+	v196 := v195 + v191
+	v197 := v196 - v195
+	v198 := (v195 - (v196 - v197)) + (v191 - v197)
+	v199 := v196 + v198
+	v200 := v199 - v196
+	v201 := (v196 - (v199 - v200)) + (v198 - v200)
+	v202 := v193 + v199
+	v203 := v202 - v193
+	v204 := (v193 - (v202 - v203)) + (v199 - v203)
+	v205 := v204 + v201
+	v206 := v205 - v204
+	v207 := float64(v186 * v169)
+	v208 := math.FMA(v186, v169, -v207)
+	v209 := float64(v186 * v172)
+	v210 := float64(v189 * v169)
+	v211 := v202 + v207
+	v212 := v211 - v202
+	v213 := (v202 - (v211 - v212)) + (v207 - v212)
+	v214 := v213 + v205
+	v215 := v214 - v213
+	v216 := v214 + v208
 	v217 := v216 - v214
-	v218 := v216 + v208
+	v218 := v216 + v209
 	v219 := v218 - v216
-	v220 := ((v211 - (v212 - v213)) + (v203 - v213)) + ((v212 - (v214 - v215)) + (v206 - v215))
-	v221 := (v220 + ((v214 - (v216 - v217)) + (v207 - v217))) + ((v216 - (v218 - v219)) + (v208 - v219))
-	v222 := (v221 + ((v202 - (v203 - v204)) + (v199 - v204))) + math.FMA(v184, v170, -v207)
-	v223 := (v222 + float64(v184*((v169-(v170-v171))+(v166-v171)))) + math.FMA(v187, v167, -v208)
-	v224 := (v223 + float64(v187*v170)) + float64(v189*v167)
-	v225 := v218 + v224
-	v226 := v225 - v218
-	v227 := (v218 - (v225 - v226)) + (v224 - v226)
-	v228 := v209 + v225
-	v229 := v228 - v209
-	v230 := (v209 - (v228 - v229)) + (v225 - v229)
-	v231 := v230 + v227
-	v232 := v231 - v230
-	v233 := v228 + v231
-	v234 := v233 - v228
-	v235 := ((v228 - (v233 - v234)) + (v231 - v234)) + ((v230 - (v231 - v232)) + (v227 - v232))
-	v236 := v235 + float64(float64(v233*-0x1p-01)*v233)
-	v237 := v233 + v236
-	v238 := v237 - v233
-	v239 := (v233 - (v237 - v238)) + (v236 - v238)
-	v240 := v2 + v237
-	v241 := v240 - v2
-	v242 := (v2 - (v240 - v241)) + (v237 - v241)
-	v243 := v242 + v239
-	v244 := v243 - v242
-	v245 := float64(v240 * v4)
-	v246 := math.FMA(v240, v4, -v245)
-	v247 := float64(v240 * v6)
-	v248 := float64(v243 * v4)
-	v249 := 0x1.62e42fefa39efp+09 + v245
-	v250 := v249 - 0x1.62e42fefa39efp+09
-	v251 := (0x1.62e42fefa39efp+09 - (v249 - v250)) + (v245 - v250)
-	v252 := v251 + 0x1.aac9e3b39803fp-46
-	v253 := v252 - v251
-	v254 := v252 + v246
-	v255 := v254 - v252
-	v256 := v254 + v247
+	v220 := v218 + v210
+	v221 := v220 - v218
+	v222 := ((v213 - (v214 - v215)) + (v205 - v215)) + ((v214 - (v216 - v217)) + (v208 - v217))
+	v223 := (v222 + ((v216 - (v218 - v219)) + (v209 - v219))) + ((v218 - (v220 - v221)) + (v210 - v221))
+	v224 := (v223 + ((v204 - (v205 - v206)) + (v201 - v206))) + math.FMA(v186, v172, -v209)
+	v225 := (v224 + float64(v186*((v171-(v172-v173))+(v168-v173)))) + math.FMA(v189, v169, -v210)
+	v226 := (v225 + float64(v189*v172)) + float64(v191*v169)
+	v227 := v220 + v226
+	v228 := v227 - v220
+	v229 := (v220 - (v227 - v228)) + (v226 - v228)
+	v230 := v211 + v227
+	v231 := v230 - v211
+	v232 := (v211 - (v230 - v231)) + (v227 - v231)
+	v233 := v232 + v229
+	v234 := v233 - v232
+	v235 := v230 + v233
+	v236 := v235 - v230
+	v237 := ((v230 - (v235 - v236)) + (v233 - v236)) + ((v232 - (v233 - v234)) + (v229 - v234))
+	v238 := v237 + float64(float64(v235*-0x1p-01)*v235)
+	v239 := v235 + v238
+	v240 := v239 - v235
+	v241 := (v235 - (v239 - v240)) + (v238 - v240)
+	v242 := v8 + v239
+	v243 := v242 - v8
+	v244 := (v8 - (v242 - v243)) + (v239 - v243)
+	v245 := v244 + v241
+	v246 := v245 - v244
+	v247 := float64(v242 * v5)
+	v248 := math.FMA(v242, v5, -v247)
+	v249 := float64(v242 * v7)
+	v250 := float64(v245 * v5)
+	v251 := 0x1.62e42fefa39efp+09 + v247
+	v252 := v251 - 0x1.62e42fefa39efp+09
+	v253 := (0x1.62e42fefa39efp+09 - (v251 - v252)) + (v247 - v252)
+	v254 := v253 + 0x1.aac9e3b39803fp-46
+	v255 := v254 - v253
+	v256 := v254 + v248
 	v257 := v256 - v254
-	v258 := v256 + v248
+	v258 := v256 + v249
 	v259 := v258 - v256
-	v260 := ((v251 - (v252 - v253)) + (0x1.aac9e3b39803fp-46 - v253)) + ((v252 - (v254 - v255)) + (v246 - v255))
-	v261 := (v260 + ((v254 - (v256 - v257)) + (v247 - v257))) + ((v256 - (v258 - v259)) + (v248 - v259))
-	v262 := ((v261 + 0x1.7a57a079a1934p-101) + math.FMA(v240, v6, -v247)) + float64(v240*(-float64(math.FMA(v6, v1, v0)/v1)))
-	v263 := ((v262 + math.FMA(v243, v4, -v248)) + float64(v243*v6)) + float64(((v242-(v243-v244))+(v239-v244))*v4)
-	v264 := v258 + v263
-	v265 := v264 - v258
-	v266 := v249 + v264
-	v267 := v266 - v249
-	v268 := ((v249 - (v266 - v267)) + (v264 - v267)) + ((v258 - (v264 - v265)) + (v263 - v265))
-	v269 := pick(0 < (v266+v268), min64(v5, 0x1.fffffffffffffp+1023), from64(0x7ff0000000000000))
-	return v269
+	v260 := v258 + v250
+	v261 := v260 - v258
+	v262 := ((v253 - (v254 - v255)) + (0x1.aac9e3b39803fp-46 - v255)) + ((v254 - (v256 - v257)) + (v248 - v257))
+	v263 := (v262 + ((v256 - (v258 - v259)) + (v249 - v259))) + ((v258 - (v260 - v261)) + (v250 - v261))
+	v264 := ((v263 + 0x1.7a57a079a1934p-101) + math.FMA(v242, v7, -v249)) + float64(v242*(-float64(math.FMA(v7, v1, v0)/v1)))
+	v265 := ((v264 + math.FMA(v245, v5, -v250)) + float64(v245*v7)) + float64(((v244-(v245-v246))+(v241-v246))*v5)
+	v266 := v260 + v265
+	v267 := v266 - v260
+	v268 := v251 + v266
+	v269 := v268 - v251
+	v270 := ((v251 - (v268 - v269)) + (v266 - v269)) + ((v260 - (v266 - v267)) + (v265 - v267))
+	v271 := pick(0 < (v268+v270), min64(v6, 0x1.fffffffffffffp+1023), from64(0x7ff0000000000000))
+	return v271
 }
 
 //go:noinline
-func rare71(v0 uint64, v1, v2, v3, v4 float64) (r0 float64) {
-	v5 := from64(v0)
-	v6 := abs64(v5)
-	v7 := pick(v6 < 0x1p-1022, bits64(float64(v6*0x1p+52))+0xfcc0000000000000, bits64(v6))
-	v8 := v7 + 0x4019540000000000
-	v9 := from64((v8>>52)|0x4330000000000000) - 0x1.00000000008p+52
-	v10 := v8 >> 45
-	v11 := math.FMA(from64((v8&0xfffffffffffff)+0x3fe6ac0000000000), from64(table69[v10&127]), -1)
-	v12 := math.FMA(v9, 0x1.62e42fefa38p-01, from64(table70[v10&127]))
+func rare83(v0, v1, v2, v3, v4 float64) (r0 float64) {
+	v5 := pick(v0 < 0x1p-1022, bits64(float64(v0*0x1p+52))+0xfcc0000000000000, bits64(v0))
+	v6 := v5 + 0x4019540000000000
+	v7 := from64((v6>>52)|0x4330000000000000) - 0x1.00000000008p+52
+	v8 := v6 >> 45
+	v9 := from64(table75[v8&127])
+	v10 := from64(bits64(v9) & 0xfffff80000000000)
+	v11 := math.FMA(from64((v6&0xfffffffffffff)+0x3fe6ac0000000000), v10, -1)
+	v12 := math.FMA(v7, 0x1.62e42fefa38p-01, from64(table76[v8&127]))
 	v13 := float64(v11 * -0x1p-01)
 	v14 := math.FMA(v13, v11, v11)
 	v15 := v12 + v14
-	v16 := math.FMA(v9, 0x1.ef35793c7673p-45, from64(table71[v10&127])) + math.FMA(v13, v11, v11-v14)
+	v16 := math.FMA(math.FMA(v7, 0x1.ef35793c7673p-13, v9-v10), 0x1p-32, math.FMA(v13, v11, v11-v14))
 	v17 := math.FMA(math.FMA(-0x1.fff6ceeebe977p-04, v11, 0x1.24957cad33215p-03), v11, -0x1.55555564a3452p-03)
 	v18 := math.FMA(math.FMA(v17, v11, 0x1.999999961d3f2p-03), v11, -0x1.fffffffffff68p-03)
 	v19 := math.FMA(float64(float64(v11*v11)*v11), math.FMA(v18, v11, 0x1.555555555555ep-02), v16+((v12-v15)+v14))
-	v20 := v15 + v19
-	v21 := float64(v2 * v20)
-	v22 := math.FMA(v21, 0x1.71547652b82fep+03, 0x1.8p+52)
-	v23 := v22 - 0x1.8p+52
-	v24 := bits64(v22)
-	v25 := math.FMA(v2, math.FMA(v20, v1, (v15-v20)+v19), math.FMA(v23, 0x1.8432a1b0e2634p-46, from64(table81[v24&7])))
-	v26 := math.FMA(v2, v20, float64(v23*-0x1.62e42fefa4p-04)) + v25
-	v27 := math.FMA(math.FMA(0x1.9f012f2ec2a4bp-16, v26, 0x1.a01fbb5e99936p-13), v26, 0x1.6c16c5cfe4748p-10)
-	v28 := math.FMA(math.FMA(v27, v26, 0x1.1111110a055c8p-07), v26, 0x1.555555554a824p-05)
-	v29 := math.FMA(math.FMA(v28, v26, 0x1.55555555555fcp-03), v26, 0x1.0000000000001p-01)
-	v30 := from64(table82[v24&7])
-	v31 := sar64(v24+0xbcc8000000000000, 3)
-	v32 := sar64(v31, 1)
-	v33 := float64(math.FMA(v30, math.FMA(float64(v26*v26), v29, v26), v30) * from64((v32+0x3ff)<<52))
-	v34 := pick(abs64(v21) <= 0x1.759b3876c6bfdp+09, float64(v33*from64(((v31-v32)+0x3ff)<<52)), pick(v21 < 0, 0, v21+from64(0x7ff0000000000000)))
-	v35 := v34
-	if abs64(v21-0x1.62e42fefa39efp+09) < 0x1p-12 {
-		v35 = rare70(v1, v3, v20, v6, v4, v34)
+	v20 := float64(v2 * v15)
+	v21 := math.FMA(v20, 0x1.71547652b82fep+03, 0x1.8p+52)
+	v22 := v21 - 0x1.8p+52
+	v23 := bits64(v21)
+	v24 := math.FMA(v2, math.FMA(v15, v1, v19), math.FMA(v22, 0x1.8432a1b0e2634p-46, from64(table86[v23&7])))
+	v25 := math.FMA(v2, v15, float64(v22*-0x1.62e42fefa4p-04)) + v24
+	v26 := math.FMA(math.FMA(0x1.9f012f2ec2a4bp-16, v25, 0x1.a01fbb5e99936p-13), v25, 0x1.6c16c5cfe4748p-10)
+	v27 := math.FMA(math.FMA(v26, v25, 0x1.1111110a055c8p-07), v25, 0x1.555555554a824p-05)
+	v28 := math.FMA(math.FMA(v27, v25, 0x1.55555555555fcp-03), v25, 0x1.0000000000001p-01)
+	v29 := from64(table87[v23&7])
+	v30 := sar64(v23+0xbcc8000000000000, 3)
+	v31 := sar64(v30, 1)
+	v32 := float64(math.FMA(v29, math.FMA(float64(v25*v25), v28, v25), v29) * from64((v31+0x3ff)<<52))
+	v33 := pick(abs64(v20) <= 0x1.759b3876c6bfdp+09, float64(v32*from64(((v30-v31)+0x3ff)<<52)), pick(v20 < 0, 0, v20+from64(0x7ff0000000000000)))
+	v34 := v33
+	if abs64(v20-0x1.62e42fefa39efp+09) < 0x1p-05 {
+		v34 = rare82(v1, v3, v15, v19, v0, v4, v33)
 	}
-	v36 := v5 < 0
-	v37 := abs64(v2) < from64(0x7ff0000000000000)
-	v38 := v6 < from64(0x7ff0000000000000)
-	v39 := pick(((0 < v6) && v38) && v37, v35, pick[float64]((v6 < 1) != (v2 < 0), 0, from64(0x7ff0000000000000)))
-	v40 := math.Floor(v2)
-	v41 := float64(v2 * 0x1p-01)
-	v42 := pick((v40 == v2) && (math.Floor(v41) != v41), v0&0x8000000000000000, 0)
-	v43 := pick(((v36 && v38) && (v40 != v2)) || ((v5 != v5) || (v2 != v2)), from64(0x7ff8000000000000), from64(bits64(pick(v6 == 1, 1, v39))^v42))
-	v44 := pick(v36 || !v37, from64(0x7ff8000000000000), pick((v5 == 1) || (v2 == 0), 1, v43))
-	return v44
+	return v34
+}
+
+//go:noinline
+func rare84(v0 uint64, v1 float64, v2 bool, v3, v4, v5 float64) (r0 float64) {
+	v6 := from64(v0)
+	v7 := abs64(v6)
+	v8 := v7 < from64(0x7ff0000000000000)
+	v9 := abs64(v1) < from64(0x7ff0000000000000)
+	v10 := v6
+	if v2 && (((v6 != 0) && v8) && v9) {
+		v10 = rare83(v7, v3, v1, v4, v5)
+	}
+	v11 := v6 < 0
+	v12 := pick(((0 < v7) && v8) && v9, v10, pick[float64]((v7 < 1) != (v1 < 0), 0, from64(0x7ff0000000000000)))
+	v13 := math.Floor(v1)
+	v14 := float64(v1 * 0x1p-01)
+	v15 := pick((v13 == v1) && (math.Floor(v14) != v14), v0&0x8000000000000000, 0)
+	v16 := pick(((v11 && v8) && (v13 != v1)) || ((v6 != v6) || (v1 != v1)), from64(0x7ff8000000000000), from64(bits64(pick(v7 == 1, 1, v12))^v15))
+	v17 := pick(v11 || !v9, from64(0x7ff8000000000000), pick((v6 == 1) || (v1 == 0), 1, v16))
+	return v17
 }
 
 func roundF64(v0 float64) (r0 float64) {
@@ -2695,13 +2724,13 @@ func rsqrtF64Go(v0 float64) (r0 float64) {
 	v7 := math.FMA(float64(v5*v6), math.FMA(math.FMA(0x1.4p-02, v6, 0x1.8p-02), v6, 0x1p-01), v5)
 	v8 := v7
 	if 0x7fa0000000000000 < (v1 + 0xfff0000000000000) {
-		v8 = rare72(v0)
+		v8 = rare85(v0)
 	}
 	return v8
 }
 
 //go:noinline
-func rare72(v0 float64) (r0 float64) {
+func rare85(v0 float64) (r0 float64) {
 	v1 := pick[float64](v0 < 1, 0x1p+32, 0x1p-32)
 	v2 := float64(v0 * float64(v1*v1))
 	v3 := from64(0x5fe6e80000000000 - (bits64(v2) >> 1))
@@ -2719,13 +2748,13 @@ func sigmoidF64Go(v0 float64) (r0 float64) {
 	v2 := math.FMA(v1, 0x1.71547652b82fep+03, 0x1.8p+52)
 	v3 := v2 - 0x1.8p+52
 	v4 := bits64(v2)
-	v5 := math.FMA(v3, 0x1.8432a1b0e2634p-46, 0+from64(table81[v4&7]))
+	v5 := math.FMA(v3, 0x1.8432a1b0e2634p-46, 0+from64(table86[v4&7]))
 	v6 := math.FMA(v3, -0x1.62e42fefa4p-04, v1)
 	v7 := v6 + v5
 	v8 := math.FMA(math.FMA(0x1.9f012f2ec2a4bp-16, v7, 0x1.a01fbb5e99936p-13), v7, 0x1.6c16c5cfe4748p-10)
 	v9 := math.FMA(math.FMA(v8, v7, 0x1.1111110a055c8p-07), v7, 0x1.555555554a824p-05)
 	v10 := math.FMA(math.FMA(v9, v7, 0x1.55555555555fcp-03), v7, 0x1.0000000000001p-01)
-	v11 := from64(table82[v4&7])
+	v11 := from64(table87[v4&7])
 	v12 := math.FMA(v11, v7, v11)
 	v13 := math.FMA(v11, math.FMA(float64(v7*v7), v10, (v6-v7)+v5), math.FMA(v11, v7, v11-v12))
 	v14 := v12 + v13
@@ -2739,13 +2768,13 @@ func sigmoidF64Go(v0 float64) (r0 float64) {
 	v22 := math.FMA(v21, ((v16-(v17-v18))+(1-v18))+float64(((v12-v14)+v13)*v15), math.FMA(v21, v17, 1)+0)
 	v23 := pick(690 < v0, 1, v20+float64(v22*v19))
 	if v0 < -690 {
-		v23 = rare73(v0)
+		v23 = rare86(v0)
 	}
 	return v23
 }
 
 //go:noinline
-func rare73(v0 float64) (r0 float64) {
+func rare86(v0 float64) (r0 float64) {
 	v1 := max64(-800, v0)
 	v2 := math.FMA(v1, 0x1.71547652b82fep+06, 0x1.8p+52)
 	v3 := v2 - 0x1.8p+52
@@ -2756,12 +2785,12 @@ func rare73(v0 float64) (r0 float64) {
 	v8 := (v5 - v7) + v6
 	v9 := math.FMA(math.FMA(0x1.6c2797f7af21p-10, v7, 0x1.111123ad63c1cp-07), v7, 0x1.55555553d49cbp-05)
 	v10 := math.FMA(math.FMA(v9, v7, 0x1.55555555548f5p-03), v7, 0x1.0000000000001p-01)
-	v11 := from64(table83[v4&63])
-	v12 := from64(table84[v4&63])
+	v11 := from64(table88[v4&63])
+	v12 := from64(table89[v4&63])
 	v13 := math.FMA(v11, v7, v11)
 	v14 := math.FMA(v11, math.FMA(float64(v7*v7), v10, math.FMA(v8, v7, v8)), math.FMA(v11, v7, v11-v13)+math.FMA(v12, v7, v12))
 	v15 := float64(v13 * 1)
-	v16 := math.FMA(v14, 1, math.FMA(v13, 1, -v15))
+	v16 := v14 + (v13 + (-v15))
 	v17 := v15 + v16
 	v18 := sar64(v4+0xbcc8000000000000, 6)
 	v19 := sar64(v18, 1)
@@ -2801,13 +2830,13 @@ func siluF64Go(v0 float64) (r0 float64) {
 	v2 := math.FMA(v1, 0x1.71547652b82fep+03, 0x1.8p+52)
 	v3 := v2 - 0x1.8p+52
 	v4 := bits64(v2)
-	v5 := math.FMA(v3, 0x1.8432a1b0e2634p-46, 0+from64(table81[v4&7]))
+	v5 := math.FMA(v3, 0x1.8432a1b0e2634p-46, 0+from64(table86[v4&7]))
 	v6 := math.FMA(v3, -0x1.62e42fefa4p-04, v1)
 	v7 := v6 + v5
 	v8 := math.FMA(math.FMA(0x1.9f012f2ec2a4bp-16, v7, 0x1.a01fbb5e99936p-13), v7, 0x1.6c16c5cfe4748p-10)
 	v9 := math.FMA(math.FMA(v8, v7, 0x1.1111110a055c8p-07), v7, 0x1.555555554a824p-05)
 	v10 := math.FMA(math.FMA(v9, v7, 0x1.55555555555fcp-03), v7, 0x1.0000000000001p-01)
-	v11 := from64(table82[v4&7])
+	v11 := from64(table87[v4&7])
 	v12 := math.FMA(v11, v7, v11)
 	v13 := math.FMA(v11, math.FMA(float64(v7*v7), v10, (v6-v7)+v5), math.FMA(v11, v7, v11-v12))
 	v14 := v12 + v13
@@ -2822,13 +2851,13 @@ func siluF64Go(v0 float64) (r0 float64) {
 	v23 := from64(bits64(v20+float64(v22*v19)) | (bits64(v0) & 0x8000000000000000))
 	v24 := pick(690 < v0, v0, v23)
 	if v0 < -690 {
-		v24 = rare74(v0)
+		v24 = rare87(v0)
 	}
 	return v24
 }
 
 //go:noinline
-func rare74(v0 float64) (r0 float64) {
+func rare87(v0 float64) (r0 float64) {
 	v1 := max64(-800, v0)
 	v2 := math.FMA(v1, 0x1.71547652b82fep+06, 0x1.8p+52)
 	v3 := v2 - 0x1.8p+52
@@ -2839,8 +2868,8 @@ func rare74(v0 float64) (r0 float64) {
 	v8 := (v5 - v7) + v6
 	v9 := math.FMA(math.FMA(0x1.6c2797f7af21p-10, v7, 0x1.111123ad63c1cp-07), v7, 0x1.55555553d49cbp-05)
 	v10 := math.FMA(math.FMA(v9, v7, 0x1.55555555548f5p-03), v7, 0x1.0000000000001p-01)
-	v11 := from64(table83[v4&63])
-	v12 := from64(table84[v4&63])
+	v11 := from64(table88[v4&63])
+	v12 := from64(table89[v4&63])
 	v13 := math.FMA(v11, v7, v11)
 	v14 := math.FMA(v11, math.FMA(float64(v7*v7), v10, math.FMA(v8, v7, v8)), math.FMA(v11, v7, v11-v13)+math.FMA(v12, v7, v12))
 	v15 := float64(v13 * v1)
@@ -2878,44 +2907,44 @@ func sinF64Go(v0 float64) (r0 float64) {
 	v5 := math.FMA(v2, 0x1.c1cd129024e09p-107, math.FMA(v2, 0x1.1a62633145c06p-54, v4-v3))
 	v6 := bits64(v1)
 	v7 := float64(v4 * v4)
-	v8 := float64(v4 * v7)
-	v9 := math.FMA(math.FMA(-0x1.8fa6a88f8d45cp-37, v7, 0x1.1ee9dc12a7aa9p-29), v7, -0x1.27e4f7f1ee757p-22)
-	v10 := math.FMA(math.FMA(v9, v7, 0x1.a01a019c8f944p-16), v7, -0x1.6c16c16c15018p-10)
-	v11 := math.FMA(float64(v4*-0x1p-01), v4, float64(v4*math.FMA(v8, math.FMA(v10, v7, 0x1.555555555554bp-05), v5)))
-	v12 := math.FMA(math.FMA(0x1.5d8e624f8bd9ep-33, v7, -0x1.ae5e550039429p-26), v7, 0x1.71de355fa4c72p-19)
-	v13 := math.FMA(math.FMA(v12, v7, -0x1.a01a019bf2b7dp-13), v7, 0x1.111111110f76p-07)
-	v14 := math.FMA(-v8, math.FMA(v13, v7, -0x1.5555555555548p-03), math.FMA(v5, v11, v5))
-	v15 := math.FMA(from64(table79[v6&3]), v4-v14, float64(from64(table78[v6&3])*(v11+1)))
+	v8 := math.FMA(math.FMA(0x1.5d8e624f8bd9ep-33, v7, -0x1.ae5e550039429p-26), v7, 0x1.71de355fa4c72p-19)
+	v9 := math.FMA(math.FMA(v8, v7, -0x1.a01a019bf2b7dp-13), v7, 0x1.111111110f76p-07)
+	v10 := -v4
+	v11 := math.FMA(v10, float64(v7*math.FMA(v9, v7, -0x1.5555555555548p-03)), v5)
+	v12 := math.FMA(math.FMA(-0x1.8fa6a88f8d45cp-37, v7, 0x1.1ee9dc12a7aa9p-29), v7, -0x1.27e4f7f1ee757p-22)
+	v13 := math.FMA(math.FMA(v12, v7, 0x1.a01a019c8f944p-16), v7, -0x1.6c16c16c15018p-10)
+	v14 := math.FMA(v10, math.FMA(-v7, math.FMA(v13, v7, 0x1.555555555554bp-05), 0x1p-01), v5)
+	v15 := math.FMA(from64(table84[v6&3]), v4-v11, float64(from64(table83[v6&3])*math.FMA(v4, v14, 1)))
 	v16 := bits64(abs64(v0))
 	v17 := v15
 	if 0x4170000000000000 < int64(v16) {
-		v17 = rare75(v16, v0)
+		v17 = rare89(v16, v0)
 	}
 	return v17
 }
 
 //go:noinline
-func rare75(v0 uint64, v1 float64) (r0 float64) {
+func rare88(v0 uint64, v1 float64) (r0 float64) {
 	v2 := (v0 & 0xfffffffffffff) | 0x10000000000000
 	v3 := (v0 >> 52) + 0xfffffffffffffc0b
 	v4 := v3 >> 6
 	v5 := v3 & 63
-	v6 := table80[(v4+2)&31]
+	v6 := table85[(v4+2)&31]
 	v7 := 64 - v5
-	v8 := (v6 << v5) | (table80[(v4+3)&31] >> v7)
+	v8 := (v6 << v5) | (table85[(v4+3)&31] >> v7)
 	v9 := v2 & 0xffffffff
 	v10 := v2 >> 32
 	v11 := v8 & 0xffffffff
 	v12 := v8 >> 32
 	v13 := (v10 * v11) + ((v9 * v11) >> 32)
 	v14 := (v10 * v12) + ((v13 >> 32) + (((v9 * v12) + (v13 & 0xffffffff)) >> 32))
-	v15 := table80[(v4+1)&31]
+	v15 := table85[(v4+1)&31]
 	v16 := (v15 << v5) | (v6 >> v7)
 	v17 := (v2 * v16) + v14
 	v18 := v16 & 0xffffffff
 	v19 := v16 >> 32
 	v20 := (v10 * v18) + ((v9 * v18) >> 32)
-	v21 := (v2 * ((table80[v4&31] << v5) | (v15 >> v7))) + ((v10 * v19) + ((v20 >> 32) + (((v9 * v19) + (v20 & 0xffffffff)) >> 32)))
+	v21 := (v2 * ((table85[v4&31] << v5) | (v15 >> v7))) + ((v10 * v19) + ((v20 >> 32) + (((v9 * v19) + (v20 & 0xffffffff)) >> 32)))
 	v22 := pick(v17 < v14, v21+1, v21)
 	v23 := (v22 + 0x2000000000000000) >> 62
 	v24 := v22 - (v23 << 62)
@@ -2933,17 +2962,25 @@ func rare75(v0 uint64, v1 float64) (r0 float64) {
 	v36 := bits64(v1) & 0x8000000000000000
 	v37 := from64(bits64(v34) ^ v36)
 	v38 := float64(v37 * v37)
-	v39 := float64(v37 * v38)
-	v40 := math.FMA(math.FMA(-0x1.8fa6a88f8d45cp-37, v38, 0x1.1ee9dc12a7aa9p-29), v38, -0x1.27e4f7f1ee757p-22)
-	v41 := math.FMA(math.FMA(v40, v38, 0x1.a01a019c8f944p-16), v38, -0x1.6c16c16c15018p-10)
+	v39 := math.FMA(math.FMA(0x1.5d8e624f8bd9ep-33, v38, -0x1.ae5e550039429p-26), v38, 0x1.71de355fa4c72p-19)
+	v40 := math.FMA(math.FMA(v39, v38, -0x1.a01a019bf2b7dp-13), v38, 0x1.111111110f76p-07)
+	v41 := -v37
 	v42 := -from64(bits64((v31-v34)+v33) ^ v36)
-	v43 := float64(v37 * math.FMA(v39, math.FMA(v41, v38, 0x1.555555555554bp-05), v42))
-	v44 := math.FMA(float64(v37*-0x1p-01), v37, v43)
-	v45 := math.FMA(math.FMA(0x1.5d8e624f8bd9ep-33, v38, -0x1.ae5e550039429p-26), v38, 0x1.71de355fa4c72p-19)
-	v46 := math.FMA(math.FMA(v45, v38, -0x1.a01a019bf2b7dp-13), v38, 0x1.111111110f76p-07)
-	v47 := math.FMA(-v39, math.FMA(v46, v38, -0x1.5555555555548p-03), math.FMA(v42, v44, v42))
-	v48 := math.FMA(from64(table79[v35&3]), v37-v47, float64(from64(table78[v35&3])*(v44+1)))
-	return v48
+	v43 := math.FMA(v41, float64(v38*math.FMA(v40, v38, -0x1.5555555555548p-03)), v42)
+	v44 := math.FMA(math.FMA(-0x1.8fa6a88f8d45cp-37, v38, 0x1.1ee9dc12a7aa9p-29), v38, -0x1.27e4f7f1ee757p-22)
+	v45 := math.FMA(math.FMA(v44, v38, 0x1.a01a019c8f944p-16), v38, -0x1.6c16c16c15018p-10)
+	v46 := math.FMA(v41, math.FMA(-v38, math.FMA(v45, v38, 0x1.555555555554bp-05), 0x1p-01), v42)
+	v47 := math.FMA(from64(table84[v35&3]), v37-v43, float64(from64(table83[v35&3])*math.FMA(v37, v46, 1)))
+	return v47
+}
+
+//go:noinline
+func rare89(v0 uint64, v1 float64) (r0 float64) {
+	v2 := float64(from64(0x7ff8000000000000))
+	if 0xc180000000000000 < (v0 + 0x8010000000000000) {
+		v2 = rare88(v0, v1)
+	}
+	return v2
 }
 
 func sincosF64Go(v0 float64) (r0, r1 float64) {
@@ -2953,30 +2990,29 @@ func sincosF64Go(v0 float64) (r0, r1 float64) {
 	v4 := v3 - float64(v2*0x1.1a62633145c06p-54)
 	v5 := math.FMA(v2, 0x1.c1cd129024e09p-107, math.FMA(v2, 0x1.1a62633145c06p-54, v4-v3))
 	v6 := bits64(v1)
-	v7 := from64(table78[v6&3])
-	v8 := from64(table79[v6&3])
+	v7 := from64(table83[v6&3])
+	v8 := from64(table84[v6&3])
 	v9 := float64(v4 * v4)
-	v10 := float64(v4 * v9)
-	v11 := math.FMA(math.FMA(-0x1.8fa6a88f8d45cp-37, v9, 0x1.1ee9dc12a7aa9p-29), v9, -0x1.27e4f7f1ee757p-22)
-	v12 := math.FMA(math.FMA(v11, v9, 0x1.a01a019c8f944p-16), v9, -0x1.6c16c16c15018p-10)
-	v13 := float64(v4 * math.FMA(v10, math.FMA(v12, v9, 0x1.555555555554bp-05), v5))
-	v14 := math.FMA(float64(v4*-0x1p-01), v4, v13)
-	v15 := math.FMA(math.FMA(0x1.5d8e624f8bd9ep-33, v9, -0x1.ae5e550039429p-26), v9, 0x1.71de355fa4c72p-19)
-	v16 := math.FMA(math.FMA(v15, v9, -0x1.a01a019bf2b7dp-13), v9, 0x1.111111110f76p-07)
-	v17 := math.FMA(-v10, math.FMA(v16, v9, -0x1.5555555555548p-03), math.FMA(v5, v14, v5))
-	v18 := v4 - v17
-	v19 := v14 + 1
-	v20 := bits64(abs64(v0))
-	v21 := 0x4170000000000000 < int64(v20)
-	v22 := math.FMA(v8, v18, float64(v7*v19))
-	if v21 {
-		v22 = rare75(v20, v0)
+	v10 := math.FMA(math.FMA(0x1.5d8e624f8bd9ep-33, v9, -0x1.ae5e550039429p-26), v9, 0x1.71de355fa4c72p-19)
+	v11 := math.FMA(math.FMA(v10, v9, -0x1.a01a019bf2b7dp-13), v9, 0x1.111111110f76p-07)
+	v12 := -v4
+	v13 := math.FMA(v12, float64(v9*math.FMA(v11, v9, -0x1.5555555555548p-03)), v5)
+	v14 := v4 - v13
+	v15 := math.FMA(math.FMA(-0x1.8fa6a88f8d45cp-37, v9, 0x1.1ee9dc12a7aa9p-29), v9, -0x1.27e4f7f1ee757p-22)
+	v16 := math.FMA(math.FMA(v15, v9, 0x1.a01a019c8f944p-16), v9, -0x1.6c16c16c15018p-10)
+	v17 := math.FMA(v12, math.FMA(-v9, math.FMA(v16, v9, 0x1.555555555554bp-05), 0x1p-01), v5)
+	v18 := math.FMA(v4, v17, 1)
+	v19 := bits64(abs64(v0))
+	v20 := 0x4170000000000000 < int64(v19)
+	v21 := math.FMA(v8, v14, float64(v7*v18))
+	if v20 {
+		v21 = rare89(v19, v0)
 	}
-	v23 := math.FMA(v8, v19, -float64(v7*v18))
-	if v21 {
-		v23 = rare49(v20, v0)
+	v22 := math.FMA(v8, v18, -float64(v7*v14))
+	if v20 {
+		v22 = rare59(v19, v0)
 	}
-	return v22, v23
+	return v21, v22
 }
 
 func sinhF64Go(v0 float64) (r0 float64) {
@@ -2986,12 +3022,12 @@ func sinhF64Go(v0 float64) (r0 float64) {
 	v4 := v3 - 0x1.8p+52
 	v5 := bits64(v3)
 	v6 := math.FMA(v4, -0x1.62e42fefa39efp-04, v1)
-	v7 := math.FMA(v4, -0x1.abc9e3b39803fp-59, from64(table81[v5&7]))
+	v7 := math.FMA(v4, -0x1.abc9e3b39803fp-59, from64(table86[v5&7]))
 	v8 := v6 + v7
 	v9 := math.FMA(math.FMA(0x1.9f012f2ec2a4bp-16, v8, 0x1.a01fbb5e99936p-13), v8, 0x1.6c16c5cfe4748p-10)
 	v10 := math.FMA(math.FMA(v9, v8, 0x1.1111110a055c8p-07), v8, 0x1.555555554a824p-05)
 	v11 := math.FMA(math.FMA(v10, v8, 0x1.55555555555fcp-03), v8, 0x1.0000000000001p-01)
-	v12 := from64(bits64(from64(table82[v5&7])) + ((v5 >> 3) << 52))
+	v12 := from64(bits64(from64(table87[v5&7])) + ((v5 >> 3) << 52))
 	v13 := v12 - 1
 	v14 := math.FMA(v12, v6, v13)
 	v15 := math.FMA(v12, math.FMA(float64(v8*v8), v11, v7), math.FMA(v12, v6, v13-v14)+(v12-(v13+1)))
@@ -3006,13 +3042,13 @@ func sinhF64Go(v0 float64) (r0 float64) {
 	v24 := float64((v23 + (((v16 - v23) + v20) + (v17 + v22))) * from64(0x3fe0000000000000^v2))
 	v25 := v24
 	if 0x4042000000000000 < int64(bits64(v1)) {
-		v25 = rare76(v1, v2)
+		v25 = rare90(v1, v2)
 	}
 	return v25
 }
 
 //go:noinline
-func rare76(v0 float64, v1 uint64) (r0 float64) {
+func rare90(v0 float64, v1 uint64) (r0 float64) {
 	v2 := min64(0x1.759b3876c6bfdp+09, v0)
 	v3 := math.FMA(v2, 0x1.71547652b82fep+06, 0x1.8p+52)
 	v4 := v3 - 0x1.8p+52
@@ -3023,8 +3059,8 @@ func rare76(v0 float64, v1 uint64) (r0 float64) {
 	v9 := (v6 - v8) + v7
 	v10 := math.FMA(math.FMA(0x1.6c2797f7af21p-10, v8, 0x1.111123ad63c1cp-07), v8, 0x1.55555553d49cbp-05)
 	v11 := math.FMA(math.FMA(v10, v8, 0x1.55555555548f5p-03), v8, 0x1.0000000000001p-01)
-	v12 := from64(table83[v5&63])
-	v13 := from64(table84[v5&63])
+	v12 := from64(table88[v5&63])
+	v13 := from64(table89[v5&63])
 	v14 := math.FMA(v12, v8, v12)
 	v15 := math.FMA(v12, math.FMA(float64(v8*v8), v11, math.FMA(v9, v8, v9)), math.FMA(v12, v8, v12-v14)+math.FMA(v13, v8, v13))
 	v16 := sar64(v5+0xbcc8000000000000, 6) + 0xffffffffffffffff
@@ -3043,25 +3079,24 @@ func sinpiF64Go(v0 float64) (r0 float64) {
 	v7 := math.FMA(0x1.1a62633145c07p-53, v5, math.FMA(0x1.921fb54442d18p+01, v5, -v6))
 	v8 := v6 + v7
 	v9 := float64(v8 * v8)
-	v10 := float64(v8 * v9)
-	v11 := math.FMA(math.FMA(-0x1.8fa6a88f8d45cp-37, v9, 0x1.1ee9dc12a7aa9p-29), v9, -0x1.27e4f7f1ee757p-22)
-	v12 := math.FMA(math.FMA(v11, v9, 0x1.a01a019c8f944p-16), v9, -0x1.6c16c16c15018p-10)
+	v10 := math.FMA(math.FMA(0x1.5d8e624f8bd9ep-33, v9, -0x1.ae5e550039429p-26), v9, 0x1.71de355fa4c72p-19)
+	v11 := math.FMA(math.FMA(v10, v9, -0x1.a01a019bf2b7dp-13), v9, 0x1.111111110f76p-07)
+	v12 := -v8
 	v13 := -((v6 - v8) + v7)
-	v14 := float64(v8 * math.FMA(v10, math.FMA(v12, v9, 0x1.555555555554bp-05), v13))
-	v15 := math.FMA(float64(v8*-0x1p-01), v8, v14)
-	v16 := math.FMA(math.FMA(0x1.5d8e624f8bd9ep-33, v9, -0x1.ae5e550039429p-26), v9, 0x1.71de355fa4c72p-19)
-	v17 := math.FMA(math.FMA(v16, v9, -0x1.a01a019bf2b7dp-13), v9, 0x1.111111110f76p-07)
-	v18 := math.FMA(-v10, math.FMA(v17, v9, -0x1.5555555555548p-03), math.FMA(v13, v15, v13))
-	v19 := math.FMA(from64(table79[v4&3]), v8-v18, float64(from64(table78[v4&3])*(v15+1)))
-	v20 := v19 + 0
+	v14 := math.FMA(v12, float64(v9*math.FMA(v11, v9, -0x1.5555555555548p-03)), v13)
+	v15 := math.FMA(math.FMA(-0x1.8fa6a88f8d45cp-37, v9, 0x1.1ee9dc12a7aa9p-29), v9, -0x1.27e4f7f1ee757p-22)
+	v16 := math.FMA(math.FMA(v15, v9, 0x1.a01a019c8f944p-16), v9, -0x1.6c16c16c15018p-10)
+	v17 := math.FMA(v12, math.FMA(-v9, math.FMA(v16, v9, 0x1.555555555554bp-05), 0x1p-01), v13)
+	v18 := math.FMA(from64(table84[v4&3]), v8-v14, float64(from64(table83[v4&3])*math.FMA(v8, v17, 1)))
+	v19 := v18 + 0
 	if (bits64(v1) + 0xffffffffffffffff) < 0x360000000000000 {
-		v20 = rare77(v1)
+		v19 = rare91(v1)
 	}
-	return from64(bits64(v20) ^ (bits64(v0) & 0x8000000000000000))
+	return from64(bits64(v19) ^ (bits64(v0) & 0x8000000000000000))
 }
 
 //go:noinline
-func rare77(v0 float64) (r0 float64) {
+func rare91(v0 float64) (r0 float64) {
 	v1 := float64(v0 * 0x1p+106)
 	v2 := float64(0x1.921fb54442d18p+01 * v1)
 	v3 := math.FMA(0x1.1a62633145c07p-53, v1, math.FMA(0x1.921fb54442d18p+01, v1, -v2))
@@ -3101,8 +3136,8 @@ func softplusF64Go(v0 float64) (r0 float64) {
 	v9 := (v6 - v8) + v7
 	v10 := math.FMA(math.FMA(0x1.6c2797f7af21p-10, v8, 0x1.111123ad63c1cp-07), v8, 0x1.55555553d49cbp-05)
 	v11 := math.FMA(math.FMA(v10, v8, 0x1.55555555548f5p-03), v8, 0x1.0000000000001p-01)
-	v12 := from64(table83[v5&63])
-	v13 := from64(table84[v5&63])
+	v12 := from64(table88[v5&63])
+	v13 := from64(table89[v5&63])
 	v14 := math.FMA(v12, v8, v12)
 	v15 := math.FMA(v12, math.FMA(float64(v8*v8), v11, math.FMA(v9, v8, v9)), math.FMA(v12, v8, v12-v14)+math.FMA(v13, v8, v13))
 	v16 := v14 + v15
@@ -3115,36 +3150,37 @@ func softplusF64Go(v0 float64) (r0 float64) {
 	v23 := from64((v22>>52)|0x4330000000000000) - 0x1.00000000008p+52
 	v24 := from64((v22 & 0xfffffffffffff) + 0x3fe6ac0000000000)
 	v25 := v22 >> 45
-	v26 := from64(table69[v25&127])
-	v27 := math.FMA(v24, v26, -1)
-	v28 := float64(v24 / v20)
-	v29 := float64(float64(((1-(v20-v21))+(v19-v21))*v28) * v26)
-	v30 := v27 + v29
-	v31 := ((v27 - v30) + v29) + float64(float64(float64(v17*v18)*v28)*v26)
-	v32 := v30 + v31
-	v33 := (v30 - v32) + v31
-	v34 := math.FMA(v23, 0x1.62e42fefa38p-01, from64(table70[v25&127]))
-	v35 := float64(v32 * -0x1p-01)
-	v36 := math.FMA(v35, v32, v32)
-	v37 := v34 + v36
-	v38 := math.FMA(v23, 0x1.ef35793c7673p-45, from64(table71[v25&127])) + math.FMA(v35, v32, v32-v36)
-	v39 := math.FMA(math.FMA(-0x1.fff6ceeebe977p-04, v32, 0x1.24957cad33215p-03), v32, -0x1.55555564a3452p-03)
-	v40 := math.FMA(math.FMA(v39, v32, 0x1.999999961d3f2p-03), v32, -0x1.fffffffffff68p-03)
-	v41 := math.FMA(float64(float64(v32*v32)*v32), math.FMA(v40, v32, 0x1.555555555555ep-02), v38+((v34-v37)+v36))
-	v42 := v41 + math.FMA(-v33, v32, v33)
-	v43 := v37 + v42
-	v44 := max64(0, v0)
-	v45 := v43 + v44
-	v46 := v45 - v43
-	v47 := v45 + (((v43 - (v45 - v46)) + (v44 - v46)) + ((v37 - v43) + v42))
+	v26 := from64(table75[v25&127])
+	v27 := from64(bits64(v26) & 0xfffff80000000000)
+	v28 := math.FMA(v24, v27, -1)
+	v29 := float64(v24 / v20)
+	v30 := float64(float64(((1-(v20-v21))+(v19-v21))*v29) * v27)
+	v31 := v28 + v30
+	v32 := ((v28 - v31) + v30) + float64(float64(float64(v17*v18)*v29)*v27)
+	v33 := v31 + v32
+	v34 := (v31 - v33) + v32
+	v35 := math.FMA(v23, 0x1.62e42fefa38p-01, from64(table76[v25&127]))
+	v36 := float64(v33 * -0x1p-01)
+	v37 := math.FMA(v36, v33, v33)
+	v38 := v35 + v37
+	v39 := math.FMA(math.FMA(v23, 0x1.ef35793c7673p-13, v26-v27), 0x1p-32, math.FMA(v36, v33, v33-v37))
+	v40 := math.FMA(math.FMA(-0x1.fff6ceeebe977p-04, v33, 0x1.24957cad33215p-03), v33, -0x1.55555564a3452p-03)
+	v41 := math.FMA(math.FMA(v40, v33, 0x1.999999961d3f2p-03), v33, -0x1.fffffffffff68p-03)
+	v42 := math.FMA(float64(float64(v33*v33)*v33), math.FMA(v41, v33, 0x1.555555555555ep-02), v39+((v35-v38)+v37))
+	v43 := v42 + math.FMA(-v34, v33, v34)
+	v44 := v38 + v43
+	v45 := max64(0, v0)
+	v46 := v44 + v45
+	v47 := v46 - v44
+	v48 := v46 + (((v44 - (v46 - v47)) + (v45 - v47)) + ((v38 - v44) + v43))
 	if 0x4080000000000000 < int64(bits64(v1)) {
-		v47 = rare78(v0, v5, v16, v17, v1)
+		v48 = rare92(v0, v5, v16, v17, v1)
 	}
-	return v47
+	return v48
 }
 
 //go:noinline
-func rare78(v0 float64, v1 uint64, v2, v3, v4 float64) (r0 float64) {
+func rare92(v0 float64, v1 uint64, v2, v3, v4 float64) (r0 float64) {
 	v5 := v0 < 0
 	v6 := sar64(v1+0xbcc8000000000000, 6)
 	v7 := sar64(v6, 1)
@@ -3180,61 +3216,56 @@ func stepF64(v0, v1 float64) (r0 float64) {
 }
 
 func tanF64Go(v0 float64) (r0 float64) {
-	v1 := abs64(v0)
-	v2 := math.FMA(v1, 0x1.45f306dc9c883p-01, 0x1.8p+52)
-	v3 := v2 - 0x1.8p+52
-	v4 := math.FMA(v3, -0x1.921fb54442d18p+00, v1)
-	v5 := v4 - float64(v3*0x1.1a62633145c06p-54)
-	v6 := math.FMA(v3, 0x1.c1cd129024e09p-107, math.FMA(v3, 0x1.1a62633145c06p-54, v5-v4))
-	v7 := float64(v5 * v5)
-	v8 := math.FMA(v7, -0x1.ddeab9ac405ecp-02, 1)
-	v9 := math.FMA(math.FMA(-0x1.2ba1b3ebc0aaap-16, v7, 0x1.c0e39ff42aec6p-09), v7, -0x1.112ac8add612dp-03)
-	v10 := math.FMA(float64(v5*v7), v9, float64((-v6)*v8))
-	v11 := v5 + v10
-	v12 := (v5 - v11) + v10
-	v13 := math.FMA(math.FMA(v5, v5, -v7), -0x1.ddeab9ac405ecp-02, math.FMA(v7, -0x1.ddeab9ac405ecp-02, 1-v8))
-	v14 := math.FMA(math.FMA(0x1.0b6855d5f0287p-21, v7, -0x1.46f038824fee5p-12), v7, 0x1.a477c9b754255p-06)
-	v15 := math.FMA(float64(v7*v7), v14, math.FMA(v6, v11, v13))
-	v16 := v8 + v15
-	v17 := (v8 - v16) + v15
-	v18 := bits64(v2) << 63
-	v19 := int64(v18) < 0x0
-	v20 := pick(v19, v16, v11)
-	v21 := pick(v19, v11, v16)
-	v22 := float64(1 / v21)
-	v23 := float64(v20 * v22)
-	v24 := -v23
-	v25 := math.FMA(v24, pick(v19, v12, v17), math.FMA(v24, v21, v20)+pick(v19, v17, v12))
-	v26 := bits64(v1)
-	v27 := from64(bits64(math.FMA(v25, v22, v23)) ^ v18)
-	if 0x4170000000000000 < int64(v26) {
-		v27 = rare79(v26, v1)
+	v1 := math.FMA(v0, 0x1.45f306dc9c883p-01, 0x1.8p+51)
+	v2 := v1 - 0x1.8p+51
+	v3 := math.FMA(v2, -0x1.921fb54442d18p+00, v0)
+	v4 := v3 - float64(v2*0x1.1a62633145c06p-54)
+	v5 := math.FMA(v2, 0x1.c1cd129024e09p-107, math.FMA(v2, 0x1.1a62633145c06p-54, v4-v3))
+	v6 := bits64(v1)
+	v7 := from64(table160[v6&3])
+	v8 := from64(table161[v6&3])
+	v9 := float64(v4 * v4)
+	v10 := math.FMA(math.FMA(0x1.58b1654283ebbp-12, v9, 0x1.252463d897abp-11), v9, 0x1.7f22f3ca6ba21p-10)
+	v11 := math.FMA(math.FMA(v10, v9, 0x1.d6beb3081be38p-09), v9, 0x1.226e907b19a69p-07)
+	v12 := math.FMA(math.FMA(v11, v9, 0x1.664f46a99b8dfp-06), v9, 0x1.ba1ba1bf864dap-05)
+	v13 := math.FMA(math.FMA(v12, v9, 0x1.111111110d2e8p-03), v9, 0x1.5555555555574p-02)
+	v14 := math.FMA(-v4, float64(v9*v13), v5)
+	v15 := v4 - v14
+	v16 := -v7
+	v17 := float64(1 / math.FMA(v16, v15, v8))
+	v18 := from64(bits64(float64(math.FMA(v8, v15, v7)*v17)) & 0xfffffffffffffff0)
+	v19 := math.FMA(v18, v7, v8)
+	v20 := math.FMA(-math.FMA(v19, v14, math.FMA(-v19, v4, math.FMA(v18, v8, v16))), v17, v18)
+	v21 := bits64(abs64(v0))
+	v22 := v20
+	if 0x4170000000000000 < int64(v21) {
+		v22 = rare94(v21, v0)
 	}
-	return from64(bits64(v27) ^ (bits64(v0) & 0x8000000000000000))
+	return v22
 }
 
 //go:noinline
-func rare79(v0 uint64, v1 float64) (r0 float64) {
+func rare93(v0 uint64, v1 float64) (r0 float64) {
 	v2 := (v0 & 0xfffffffffffff) | 0x10000000000000
 	v3 := (v0 >> 52) + 0xfffffffffffffc0b
 	v4 := v3 >> 6
 	v5 := v3 & 63
-	v6 := table80[(v4+2)&31]
+	v6 := table85[(v4+2)&31]
 	v7 := 64 - v5
-	v8 := (v6 << v5) | (table80[(v4+3)&31] >> v7)
+	v8 := (v6 << v5) | (table85[(v4+3)&31] >> v7)
 	v9 := v2 & 0xffffffff
 	v10 := v2 >> 32
 	v11 := v8 & 0xffffffff
 	v12 := v8 >> 32
 	v13 := (v10 * v11) + ((v9 * v11) >> 32)
 	v14 := (v10 * v12) + ((v13 >> 32) + (((v9 * v12) + (v13 & 0xffffffff)) >> 32))
-	v15 := table80[(v4+1)&31]
+	v15 := table85[(v4+1)&31]
 	v16 := (v15 << v5) | (v6 >> v7)
 	v17 := (v2 * v16) + v14
 	v18 := v16 & 0xffffffff
 	v19 := v16 >> 32
 	v20 := (v10 * v18) + ((v9 * v18) >> 32)
-	v21 := (v2 * ((table80[v4&31] << v5) | (v15 >> v7))) + ((v10 * v19) + ((v20 >> 32) + (((v9 * v19) + (v20 & 0xffffffff)) >> 32)))
+	v21 := (v2 * ((table85[v4&31] << v5) | (v15 >> v7))) + ((v10 * v19) + ((v20 >> 32) + (((v9 * v19) + (v20 & 0xffffffff)) >> 32)))
 	v22 := pick(v17 < v14, v21+1, v21)
 	v23 := (v22 + 0x2000000000000000) >> 62
 	v24 := v22 - (v23 << 62)
@@ -3248,7 +3279,7 @@ func rare79(v0 uint64, v1 float64) (r0 float64) {
 	v32 := math.FMA((v27-v29)+v28, 0x1.921fb54442d18p+00, math.FMA(v30, 0x1.921fb54442d18p+00, -v31))
 	v33 := math.FMA(v30, 0x1.1a62633145c06p-54, v32)
 	v34 := v31 + v33
-	v35 := v0 & 0x8000000000000000
+	v35 := bits64(v1) & 0x8000000000000000
 	v36 := from64(bits64(v34) ^ v35)
 	v37 := from64(bits64((v31-v34)+v33) ^ v35)
 	v38 := float64(v36 * v36)
@@ -3273,29 +3304,35 @@ func rare79(v0 uint64, v1 float64) (r0 float64) {
 	return from64(bits64(math.FMA(v56, v53, v54)) ^ v49)
 }
 
+//go:noinline
+func rare94(v0 uint64, v1 float64) (r0 float64) {
+	v2 := float64(from64(0x7ff8000000000000))
+	if 0xc180000000000000 < (v0 + 0x8010000000000000) {
+		v2 = rare93(v0, v1)
+	}
+	return v2
+}
+
 func tanhF64Go(v0 float64) (r0 float64) {
-	v1 := float64(min64(22, abs64(v0)) * -2)
-	v2 := math.FMA(v1, 0x1.71547652b82fep+03, 0x1.8p+52)
-	v3 := v2 - 0x1.8p+52
-	v4 := bits64(v2)
-	v5 := math.FMA(v3, -0x1.62e42fefa39efp-04, v1)
-	v6 := math.FMA(v3, -0x1.abc9e3b39803fp-59, from64(table81[v4&7]))
-	v7 := v5 + v6
-	v8 := math.FMA(math.FMA(0x1.9f012f2ec2a4bp-16, v7, 0x1.a01fbb5e99936p-13), v7, 0x1.6c16c5cfe4748p-10)
-	v9 := math.FMA(math.FMA(v8, v7, 0x1.1111110a055c8p-07), v7, 0x1.555555554a824p-05)
-	v10 := math.FMA(math.FMA(v9, v7, 0x1.55555555555fcp-03), v7, 0x1.0000000000001p-01)
-	v11 := from64(bits64(from64(table82[v4&7])) + ((v4 >> 3) << 52))
-	v12 := v11 - 1
-	v13 := math.FMA(v11, v5, v12)
-	v14 := math.FMA(v11, math.FMA(float64(v7*v7), v10, v6), math.FMA(v11, v5, v12-v13)+(v11-(v12+1)))
-	v15 := v13 + v14
-	v16 := (v13 - v15) + v14
-	v17 := 2 + v15
-	v18 := float64(1 / v17)
-	v19 := float64(v15 * v18)
-	v20 := -v19
-	v21 := float64(math.FMA(v20, ((2-v17)+v15)+v16, math.FMA(v20, v17, v15)+v16) * v18)
-	return from64(bits64(abs64(v19+v21)) ^ (bits64(v0) & 0x8000000000000000))
+	v1 := min64(22, abs64(v0))
+	v2 := math.FMA(v1, 0x1.71547652b82fep+01, 0x1.80000000003fep+52)
+	v3 := v2 - 0x1.80000000003fep+52
+	v4 := math.FMA(v3, -0x1.62e42fefa39efp-02, v1)
+	v5 := float64(v4 * v4)
+	v6 := math.FMA(math.FMA(0x1.6376736991072p-16, v5, -0x1.bbd41c031538ep-13), v5, 0x1.1566aaf23271ap-09)
+	v7 := math.FMA(math.FMA(v6, v5, -0x1.6c16c16bebc62p-06), v5, 0x1.555555555553ep-02)
+	v8 := float64(v5 * v7)
+	v9 := v8 + 1
+	v10 := from64(bits64(v2)<<52) - 0x1p-01
+	v11 := v9 + v4
+	v12 := float64(1 / math.FMA(v10, v11, v9))
+	v13 := from64(bits64(float64(math.FMA(v10, v11, v4)*v12)) & 0xfffffffff8000000)
+	v14 := math.FMA(-v13, v10, v10)
+	v15 := v14 - v13
+	v16 := v14 + 1
+	v17 := math.FMA(v16, float64(v3*-0x1.abc9e3b39803fp-57), math.FMA(v15, v8, math.FMA(v16, v4, v15)))
+	v18 := from64(bits64(math.FMA(v17, v12, v13)) | (bits64(v0) & 0x8000000000000000))
+	return v18
 }
 
 func tanpiF64Go(v0 float64) (r0 float64) {
@@ -3327,10 +3364,10 @@ func tanpiF64Go(v0 float64) (r0 float64) {
 	v26 := float64(v23 * v25)
 	v27 := -v26
 	v28 := math.FMA(v27, pick(v22, v15, v20), math.FMA(v27, v24, v23)+pick(v22, v20, v15))
-	v29 := pick(v5 == 0, from64(table152[v4&3]), from64(bits64(math.FMA(v28, v25, v26))^v21))
+	v29 := pick(v5 == 0, from64(table162[v4&3]), from64(bits64(math.FMA(v28, v25, v26))^v21))
 	v30 := v29
 	if (bits64(v1) + 0xffffffffffffffff) < 0x360000000000000 {
-		v30 = rare77(v1)
+		v30 = rare91(v1)
 	}
 	return from64(bits64(v30) ^ (bits64(v0) & 0x8000000000000000))
 }
@@ -3353,131 +3390,133 @@ func tgammaF64(v0 float64) (r0 float64) {
 	v15 := v14 + 0x4019540000000000
 	v16 := from64((v15>>52)|0x4330000000000000) - 0x1.00000000008p+52
 	v17 := v15 >> 45
-	v18 := math.FMA(from64((v15&0xfffffffffffff)+0x3fe6ac0000000000), from64(table69[v17&127]), -1)
-	v19 := math.FMA(v16, 0x1.62e42fefa38p-01, from64(table70[v17&127]))
-	v20 := float64(v18 * -0x1p-01)
-	v21 := math.FMA(v20, v18, v18)
-	v22 := v19 + v21
-	v23 := math.FMA(v16, 0x1.ef35793c7673p-45, from64(table71[v17&127])) + math.FMA(v20, v18, v18-v21)
-	v24 := math.FMA(math.FMA(-0x1.fff6ceeebe977p-04, v18, 0x1.24957cad33215p-03), v18, -0x1.55555564a3452p-03)
-	v25 := math.FMA(math.FMA(v24, v18, 0x1.999999961d3f2p-03), v18, -0x1.fffffffffff68p-03)
-	v26 := math.FMA(float64(float64(v18*v18)*v18), math.FMA(v25, v18, 0x1.555555555555ep-02), v23+((v19-v22)+v21))
-	v27 := math.FMA(math.FMA((v9-v11)+v10, v7, math.FMA(v11, v7, -v12)), v13, v26)
-	v28 := v22 + v27
-	v29 := (v22 - v28) + v27
-	v30 := math.FMA(math.FMA(0x1.01127da9788f9p-26, v6, -0x1.0cfcd77c3ec5fp-25), v6, 0x1.8367966486352p-25)
-	v31 := math.FMA(math.FMA(v30, v6, -0x1.98152dabaf411p-24), v6, 0x1.c959188a8539dp-23)
-	v32 := math.FMA(math.FMA(v31, v6, -0x1.e46267845840ap-22), v6, 0x1.0057bc58baf67p-20)
-	v33 := math.FMA(math.FMA(v32, v6, -0x1.11a54bc3cfe3cp-19), v6, 0x1.259814c96e3bdp-18)
-	v34 := math.FMA(math.FMA(v33, v6, -0x1.3cbd0c34c2671p-17), v6, 0x1.580dcc735f957p-16)
-	v35 := math.FMA(math.FMA(v34, v6, -0x1.78de594a1f5d8p-15), v6, 0x1.a127b0f9ee692p-14)
-	v36 := math.FMA(math.FMA(v35, v6, -0x1.d3fd4c7f9fa26p-13), v6, 0x1.0b36af8630f5fp-11)
-	v37 := math.FMA(v36, v6, -0x1.38ac5c2bf00bfp-10)
-	v38 := float64(v37 * v6)
-	v39 := v38 + 0x1.7add6eadb6cbbp-09
-	v40 := v39 - v38
-	v41 := math.FMA(v37, 0, math.FMA(0, v6, math.FMA(v37, v6, -v38))) + 0x1.46fcbe1eb460ep-64
-	v42 := float64(v39 * v6)
-	v43 := math.FMA(((v38-(v39-v40))+(0x1.7add6eadb6cbbp-09-v40))+v41, v6, math.FMA(v39, v6, -v42))
-	v44 := v42 + -0x1.e404fc218f683p-08
-	v45 := v44 - v42
-	v46 := ((v42 - (v44 - v45)) + (-0x1.e404fc218f683p-08 - v45)) + (math.FMA(v39, 0, v43) + 0x1.e8acb5104c5f8p-63)
-	v47 := float64(v44 * v6)
-	v48 := v47 + 0x1.51322ac7d8483p-06
-	v49 := v48 - v47
-	v50 := math.FMA(v44, 0, math.FMA(v46, v6, math.FMA(v44, v6, -v47))) + 0x1.402f75e671204p-60
-	v51 := float64(v48 * v6)
-	v52 := math.FMA(((v47-(v48-v49))+(0x1.51322ac7d8483p-06-v49))+v50, v6, math.FMA(v48, v6, -v51))
-	v53 := v51 + -0x1.13e001a557606p-04
-	v54 := v53 - v51
-	v55 := ((v51 - (v53 - v54)) + (-0x1.13e001a557606p-04 - v54)) + (math.FMA(v48, 0, v52) + -0x1.ca6d52f09fbc7p-58)
-	v56 := float64(v53 * v6)
-	v57 := v56 + 0x1.4a34cc4a60fa6p-02
-	v58 := v57 - v56
-	v59 := math.FMA(v53, 0, math.FMA(v55, v6, math.FMA(v53, v6, -v56))) + 0x1.1875b0e5765e3p-56
-	v60 := float64(v57 * v6)
-	v61 := math.FMA(((v56-(v57-v58))+(0x1.4a34cc4a60fa6p-02-v58))+v59, v6, math.FMA(v57, v6, -v60))
-	v62 := v60 + 0x1.b0ee6072093cep-02
-	v63 := v62 - v60
-	v64 := ((v60 - (v62 - v63)) + (0x1.b0ee6072093cep-02 - v63)) + (math.FMA(v57, 0, v61) + 0x1.6ca9a43c86afdp-58)
-	v65 := float64(v62 * v6)
-	v66 := bits64(v4-2) & 0x8000000000000000
-	v67 := from64(bits64(v28) ^ v66)
-	v68 := v65 + v67
-	v69 := v68 - v65
-	v70 := ((v65 - (v68 - v69)) + (v67 - v69)) + (math.FMA(v64, v6, math.FMA(v62, v6, -v65)) + from64(bits64(v29)^v66))
-	v71 := float64(v13 * v13)
-	v72 := math.FMA(math.FMA(-0x1.350a374ace8b4p+09, v71, 0x1.111c1fbedcaeap+08), v71, -0x1.e14e94acea4b2p+05)
-	v73 := math.FMA(math.FMA(v72, v71, 0x1.2ab52132968c8p+03), v71, -0x1.42231297baf6bp+00)
-	v74 := math.FMA(math.FMA(v73, v71, 0x1.69133ef38a559p-03), v71, -0x1.e327de58189d3p-06)
-	v75 := math.FMA(math.FMA(v74, v71, 0x1.a40cc8483bcd3p-08), v71, -0x1.f6aa904f22a5ep-10)
-	v76 := math.FMA(math.FMA(v75, v71, 0x1.b951e13314034p-11), v71, -0x1.38138136b231fp-11)
-	v77 := math.FMA(math.FMA(v76, v71, 0x1.a01a01a01955ep-11), v71, -0x1.6c16c16c16c16p-09)
-	v78 := math.FMA(v77, v71, 0x1.5554cce0f8879p-58)
-	v79 := 0x1.5555555555555p-04 + v78
-	v80 := float64(v13 * v79)
-	v81 := math.FMA(float64(math.FMA(-v13, v3, 1)*v13), v79, math.FMA(v13, v79, -v80))
-	v82 := v28 - 1
-	v83 := v3 + -0x1p-01
-	v84 := float64(v82 * v83)
-	v85 := math.FMA(v82, (v3-v83)+-0x1p-01, math.FMA(v29, v83, math.FMA(v82, v83, -v84)))
-	v86 := 0x1.acfe390c97d69p-02 + v80
-	v87 := 0x1.3494bc9001442p-56 + math.FMA(v13, (0x1.5555555555555p-04-v79)+v78, v81)
-	v88 := v84 + v86
-	v89 := ((v84 - v88) + v86) + (v85 + (((0x1.acfe390c97d69p-02 - v86) + v80) + v87))
-	v90 := pick(v5, v88, v68)
-	v91 := pick(v5, v89, v70)
-	v92 := v90 + v91
-	v93 := (v90 - v92) + v91
-	v94 := v92
-	v95 := v93
+	v18 := from64(table75[v17&127])
+	v19 := from64(bits64(v18) & 0xfffff80000000000)
+	v20 := math.FMA(from64((v15&0xfffffffffffff)+0x3fe6ac0000000000), v19, -1)
+	v21 := math.FMA(v16, 0x1.62e42fefa38p-01, from64(table76[v17&127]))
+	v22 := float64(v20 * -0x1p-01)
+	v23 := math.FMA(v22, v20, v20)
+	v24 := v21 + v23
+	v25 := math.FMA(math.FMA(v16, 0x1.ef35793c7673p-13, v18-v19), 0x1p-32, math.FMA(v22, v20, v20-v23))
+	v26 := math.FMA(math.FMA(-0x1.fff6ceeebe977p-04, v20, 0x1.24957cad33215p-03), v20, -0x1.55555564a3452p-03)
+	v27 := math.FMA(math.FMA(v26, v20, 0x1.999999961d3f2p-03), v20, -0x1.fffffffffff68p-03)
+	v28 := math.FMA(float64(float64(v20*v20)*v20), math.FMA(v27, v20, 0x1.555555555555ep-02), v25+((v21-v24)+v23))
+	v29 := math.FMA(math.FMA((v9-v11)+v10, v7, math.FMA(v11, v7, -v12)), v13, v28)
+	v30 := v24 + v29
+	v31 := (v24 - v30) + v29
+	v32 := math.FMA(math.FMA(0x1.01127da9788f9p-26, v6, -0x1.0cfcd77c3ec5fp-25), v6, 0x1.8367966486352p-25)
+	v33 := math.FMA(math.FMA(v32, v6, -0x1.98152dabaf411p-24), v6, 0x1.c959188a8539dp-23)
+	v34 := math.FMA(math.FMA(v33, v6, -0x1.e46267845840ap-22), v6, 0x1.0057bc58baf67p-20)
+	v35 := math.FMA(math.FMA(v34, v6, -0x1.11a54bc3cfe3cp-19), v6, 0x1.259814c96e3bdp-18)
+	v36 := math.FMA(math.FMA(v35, v6, -0x1.3cbd0c34c2671p-17), v6, 0x1.580dcc735f957p-16)
+	v37 := math.FMA(math.FMA(v36, v6, -0x1.78de594a1f5d8p-15), v6, 0x1.a127b0f9ee692p-14)
+	v38 := math.FMA(math.FMA(v37, v6, -0x1.d3fd4c7f9fa26p-13), v6, 0x1.0b36af8630f5fp-11)
+	v39 := math.FMA(v38, v6, -0x1.38ac5c2bf00bfp-10)
+	v40 := float64(v39 * v6)
+	v41 := v40 + 0x1.7add6eadb6cbbp-09
+	v42 := v41 - v40
+	v43 := math.FMA(v39, 0, math.FMA(0, v6, math.FMA(v39, v6, -v40))) + 0x1.46fcbe1eb460ep-64
+	v44 := float64(v41 * v6)
+	v45 := math.FMA(((v40-(v41-v42))+(0x1.7add6eadb6cbbp-09-v42))+v43, v6, math.FMA(v41, v6, -v44))
+	v46 := v44 + -0x1.e404fc218f683p-08
+	v47 := v46 - v44
+	v48 := ((v44 - (v46 - v47)) + (-0x1.e404fc218f683p-08 - v47)) + (math.FMA(v41, 0, v45) + 0x1.e8acb5104c5f8p-63)
+	v49 := float64(v46 * v6)
+	v50 := v49 + 0x1.51322ac7d8483p-06
+	v51 := v50 - v49
+	v52 := math.FMA(v46, 0, math.FMA(v48, v6, math.FMA(v46, v6, -v49))) + 0x1.402f75e671204p-60
+	v53 := float64(v50 * v6)
+	v54 := math.FMA(((v49-(v50-v51))+(0x1.51322ac7d8483p-06-v51))+v52, v6, math.FMA(v50, v6, -v53))
+	v55 := v53 + -0x1.13e001a557606p-04
+	v56 := v55 - v53
+	v57 := ((v53 - (v55 - v56)) + (-0x1.13e001a557606p-04 - v56)) + (math.FMA(v50, 0, v54) + -0x1.ca6d52f09fbc7p-58)
+	v58 := float64(v55 * v6)
+	v59 := v58 + 0x1.4a34cc4a60fa6p-02
+	v60 := v59 - v58
+	v61 := math.FMA(v55, 0, math.FMA(v57, v6, math.FMA(v55, v6, -v58))) + 0x1.1875b0e5765e3p-56
+	v62 := float64(v59 * v6)
+	v63 := math.FMA(((v58-(v59-v60))+(0x1.4a34cc4a60fa6p-02-v60))+v61, v6, math.FMA(v59, v6, -v62))
+	v64 := v62 + 0x1.b0ee6072093cep-02
+	v65 := v64 - v62
+	v66 := ((v62 - (v64 - v65)) + (0x1.b0ee6072093cep-02 - v65)) + (math.FMA(v59, 0, v63) + 0x1.6ca9a43c86afdp-58)
+	v67 := float64(v64 * v6)
+	v68 := bits64(v4-2) & 0x8000000000000000
+	v69 := from64(bits64(v30) ^ v68)
+	v70 := v67 + v69
+	v71 := v70 - v67
+	v72 := ((v67 - (v70 - v71)) + (v69 - v71)) + (math.FMA(v66, v6, math.FMA(v64, v6, -v67)) + from64(bits64(v31)^v68))
+	v73 := float64(v13 * v13)
+	v74 := math.FMA(math.FMA(-0x1.350a374ace8b4p+09, v73, 0x1.111c1fbedcaeap+08), v73, -0x1.e14e94acea4b2p+05)
+	v75 := math.FMA(math.FMA(v74, v73, 0x1.2ab52132968c8p+03), v73, -0x1.42231297baf6bp+00)
+	v76 := math.FMA(math.FMA(v75, v73, 0x1.69133ef38a559p-03), v73, -0x1.e327de58189d3p-06)
+	v77 := math.FMA(math.FMA(v76, v73, 0x1.a40cc8483bcd3p-08), v73, -0x1.f6aa904f22a5ep-10)
+	v78 := math.FMA(math.FMA(v77, v73, 0x1.b951e13314034p-11), v73, -0x1.38138136b231fp-11)
+	v79 := math.FMA(math.FMA(v78, v73, 0x1.a01a01a01955ep-11), v73, -0x1.6c16c16c16c16p-09)
+	v80 := math.FMA(v79, v73, 0x1.5554cce0f8879p-58)
+	v81 := 0x1.5555555555555p-04 + v80
+	v82 := float64(v13 * v81)
+	v83 := math.FMA(float64(math.FMA(-v13, v3, 1)*v13), v81, math.FMA(v13, v81, -v82))
+	v84 := v30 - 1
+	v85 := v3 + -0x1p-01
+	v86 := float64(v84 * v85)
+	v87 := math.FMA(v84, (v3-v85)+-0x1p-01, math.FMA(v31, v85, math.FMA(v84, v85, -v86)))
+	v88 := 0x1.acfe390c97d69p-02 + v82
+	v89 := 0x1.3494bc9001442p-56 + math.FMA(v13, (0x1.5555555555555p-04-v81)+v80, v83)
+	v90 := v86 + v88
+	v91 := ((v86 - v90) + v88) + (v87 + (((0x1.acfe390c97d69p-02 - v88) + v82) + v89))
+	v92 := pick(v5, v90, v70)
+	v93 := pick(v5, v91, v72)
+	v94 := v92 + v93
+	v95 := (v92 - v94) + v93
+	v96 := v94
+	v97 := v95
 	if v2 {
-		v94, v95 = rare80(v1, v92, v93)
+		v96, v97 = rare95(v1, v94, v95)
 	}
-	v96 := math.FMA(v94, 0x1.71547652b82fep+06, 0x1.8p+52)
-	v97 := v96 - 0x1.8p+52
-	v98 := bits64(v96)
-	v99 := math.FMA(v97, -0x1.62e42fefa39efp-07, v94)
-	v100 := math.FMA(v97, -0x1.abc9e3b39803fp-62, v95)
-	v101 := v99 + v100
-	v102 := (v99 - v101) + v100
-	v103 := math.FMA(math.FMA(0x1.6c2797f7af21p-10, v101, 0x1.111123ad63c1cp-07), v101, 0x1.55555553d49cbp-05)
-	v104 := math.FMA(math.FMA(v103, v101, 0x1.55555555548f5p-03), v101, 0x1.0000000000001p-01)
-	v105 := from64(table83[v98&63])
-	v106 := from64(table84[v98&63])
-	v107 := math.FMA(v105, v101, v105)
-	v108 := math.FMA(v105, math.FMA(float64(v101*v101), v104, math.FMA(v102, v101, v102)), math.FMA(v105, v101, v105-v107)+math.FMA(v106, v101, v106))
-	v109 := v107 + v108
-	v110 := abs64(v94)
-	v111 := math.Floor(v0)
-	v112 := ((v0 <= 0) && (v111 == v0)) || (v0 != v0)
-	v113 := bits64(v0) & 0x8000000000000000
-	v114 := float64(v111 * 0x1p-01)
-	v115 := pick(math.Floor(v114) < v114, v113, 0)
-	v116 := bits64(float64(v109*from64(0x3ff0000000000000+((v98>>6)<<52)))) ^ v115
-	v117 := from64(v116)
-	if (0x40861da04cbafe44 < int64(bits64(v110))) || v112 {
-		v117 = rare81(v107, v109, v108, v98, v110, v94, v0, v113, v115, v112)
+	v98 := math.FMA(v96, 0x1.71547652b82fep+06, 0x1.8p+52)
+	v99 := v98 - 0x1.8p+52
+	v100 := bits64(v98)
+	v101 := math.FMA(v99, -0x1.62e42fefa39efp-07, v96)
+	v102 := math.FMA(v99, -0x1.abc9e3b39803fp-62, v97)
+	v103 := v101 + v102
+	v104 := (v101 - v103) + v102
+	v105 := math.FMA(math.FMA(0x1.6c2797f7af21p-10, v103, 0x1.111123ad63c1cp-07), v103, 0x1.55555553d49cbp-05)
+	v106 := math.FMA(math.FMA(v105, v103, 0x1.55555555548f5p-03), v103, 0x1.0000000000001p-01)
+	v107 := from64(table88[v100&63])
+	v108 := from64(table89[v100&63])
+	v109 := math.FMA(v107, v103, v107)
+	v110 := math.FMA(v107, math.FMA(float64(v103*v103), v106, math.FMA(v104, v103, v104)), math.FMA(v107, v103, v107-v109)+math.FMA(v108, v103, v108))
+	v111 := v109 + v110
+	v112 := abs64(v96)
+	v113 := math.Floor(v0)
+	v114 := ((v0 <= 0) && (v113 == v0)) || (v0 != v0)
+	v115 := bits64(v0) & 0x8000000000000000
+	v116 := float64(v113 * 0x1p-01)
+	v117 := pick(math.Floor(v116) < v116, v115, 0)
+	v118 := bits64(float64(v111*from64(0x3ff0000000000000+((v100>>6)<<52)))) ^ v117
+	v119 := from64(v118)
+	if (0x40861da04cbafe44 < int64(bits64(v112))) || v114 {
+		v119 = rare96(v109, v111, v110, v100, v112, v96, v0, v115, v117, v114)
 	}
-	return v117
+	return v119
 }
 
 //go:noinline
-func rare80(v0, v1, v2 float64) (r0, r1 float64) {
+func rare95(v0, v1, v2 float64) (r0, r1 float64) {
 	v3 := math.FMA(math.RoundToEven(float64(v0*0x1p-01)), -2, v0)
 	v4 := math.FMA(v3, 128, 0x1.8p+52)
 	v5 := bits64(v4)
 	v6 := math.FMA(v4-0x1.8p+52, -0x1p-07, v3)
 	v7 := float64(0x1.921fb54442d18p+01 * v6)
 	v8 := math.FMA(0x1.1a62633145c07p-53, v6, math.FMA(0x1.921fb54442d18p+01, v6, -v7))
-	v9 := from64(table125[v5&255])
+	v9 := from64(table130[v5&255])
 	v10 := v5 + 64
-	v11 := from64(table125[v10&255])
+	v11 := from64(table130[v10&255])
 	v12 := float64(v7 * v7)
 	v13 := math.FMA(math.FMA(-0x1.a0193e00569ddp-13, v12, 0x1.11111110f3498p-07), v12, -0x1.5555555555555p-03)
 	v14 := math.FMA(math.FMA(-0x1.6c165c3ecc57fp-10, v12, 0x1.555555554995ap-05), v12, -0x1p-01)
 	v15 := math.FMA(v11, v7, v9)
-	v16 := math.FMA(from64(table126[v10&255]), v7, from64(table126[v5&255])) + math.FMA(v11, v7, v9-v15)
+	v16 := math.FMA(from64(table131[v10&255]), v7, from64(table131[v5&255])) + math.FMA(v11, v7, v9-v15)
 	v17 := math.FMA(v12, math.FMA(v9, v14, float64(v11*float64(v7*v13))), math.FMA(math.FMA(-v9, v7, v11), v8, v16))
 	v18 := v15 + v17
 	v19 := float64(0x1.45f306dc9c883p-02 * v0)
@@ -3492,32 +3531,33 @@ func rare80(v0, v1, v2 float64) (r0, r1 float64) {
 	v28 := from64((v27>>52)|0x4330000000000000) - 0x1.00000000008p+52
 	v29 := from64((v27 & 0xfffffffffffff) + 0x3fe6ac0000000000)
 	v30 := v27 >> 45
-	v31 := from64(table69[v30&127])
-	v32 := math.FMA(v29, v31, -1)
-	v33 := float64(from64(bits64((v21-v23)+v22)^v25) * float64(v29/from64(v26)))
-	v34 := float64(v33 * v31)
-	v35 := v32 + v34
-	v36 := (v32 - v35) + v34
-	v37 := math.FMA(v28, 0x1.62e42fefa38p-01, from64(table70[v30&127]))
-	v38 := float64(v35 * -0x1p-01)
-	v39 := math.FMA(v38, v35, v35)
-	v40 := v37 + v39
-	v41 := math.FMA(v28, 0x1.ef35793c7673p-45, from64(table71[v30&127])) + math.FMA(v38, v35, v35-v39)
-	v42 := math.FMA(math.FMA(-0x1.fff6ceeebe977p-04, v35, 0x1.24957cad33215p-03), v35, -0x1.55555564a3452p-03)
-	v43 := math.FMA(math.FMA(v42, v35, 0x1.999999961d3f2p-03), v35, -0x1.fffffffffff68p-03)
-	v44 := math.FMA(float64(float64(v35*v35)*v35), math.FMA(v43, v35, 0x1.555555555555ep-02), v41+((v37-v40)+v39))
-	v45 := v44 + math.FMA(-v36, v35, v36)
-	v46 := v40 + v45
-	v47 := v1 + v46
-	v48 := v47 - v1
-	v49 := ((v1 - (v47 - v48)) + (v46 - v48)) + (v2 + ((v40 - v46) + v45))
-	v50 := v47 + v49
-	v51 := v50 - v47
-	return -v50, -((v47 - (v50 - v51)) + (v49 - v51))
+	v31 := from64(table75[v30&127])
+	v32 := from64(bits64(v31) & 0xfffff80000000000)
+	v33 := math.FMA(v29, v32, -1)
+	v34 := float64(from64(bits64((v21-v23)+v22)^v25) * float64(v29/from64(v26)))
+	v35 := float64(v34 * v32)
+	v36 := v33 + v35
+	v37 := (v33 - v36) + v35
+	v38 := math.FMA(v28, 0x1.62e42fefa38p-01, from64(table76[v30&127]))
+	v39 := float64(v36 * -0x1p-01)
+	v40 := math.FMA(v39, v36, v36)
+	v41 := v38 + v40
+	v42 := math.FMA(math.FMA(v28, 0x1.ef35793c7673p-13, v31-v32), 0x1p-32, math.FMA(v39, v36, v36-v40))
+	v43 := math.FMA(math.FMA(-0x1.fff6ceeebe977p-04, v36, 0x1.24957cad33215p-03), v36, -0x1.55555564a3452p-03)
+	v44 := math.FMA(math.FMA(v43, v36, 0x1.999999961d3f2p-03), v36, -0x1.fffffffffff68p-03)
+	v45 := math.FMA(float64(float64(v36*v36)*v36), math.FMA(v44, v36, 0x1.555555555555ep-02), v42+((v38-v41)+v40))
+	v46 := v45 + math.FMA(-v37, v36, v37)
+	v47 := v41 + v46
+	v48 := v1 + v47
+	v49 := v48 - v1
+	v50 := ((v1 - (v48 - v49)) + (v47 - v49)) + (v2 + ((v41 - v47) + v46))
+	v51 := v48 + v50
+	v52 := v51 - v48
+	return -v51, -((v48 - (v51 - v52)) + (v50 - v52))
 }
 
 //go:noinline
-func rare81(v0, v1, v2 float64, v3 uint64, v4, v5, v6 float64, v7, v8 uint64, v9 bool) (r0 float64) {
+func rare96(v0, v1, v2 float64, v3 uint64, v4, v5, v6 float64, v7, v8 uint64, v9 bool) (r0 float64) {
 	v10 := sar64(v3+0xbcc8000000000000, 6)
 	v11 := sar64(v10, 1)
 	v12 := float64(float64(v1*from64((v11+0x3ff)<<52)) * from64(((v10-v11)+0x3ff)<<52))
