@@ -52,7 +52,8 @@ func (e *emitter) tail(operands []native.Operand, lanes int, body span, offset i
 	e.scalar(opMov, 8, regTailStart, direct(regIndex))
 	e.measureTail()
 	for i, o := range operands {
-		if o.Uniform {
+		// An input too wide for the lanes is one that the body does not read.
+		if o.Uniform || lanes*o.Size > e.pool.Width {
 			continue
 		}
 		if i >= e.results {

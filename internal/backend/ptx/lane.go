@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/halfulp/halfulp/internal/dtype"
 	"github.com/halfulp/halfulp/internal/ir"
@@ -84,7 +85,7 @@ var intInstructions = map[ir.Op]struct {
 	ir.OpAdd: {"add", typed}, ir.OpSub: {"sub", typed}, ir.OpMul: {"mul.lo", typed},
 	ir.OpNeg: {"neg", typed},
 	ir.OpMin: {"min", typed}, ir.OpMax: {"max", typed},
-	ir.OpMinU: {"min", unsigned}, ir.OpMaxU: {"max", unsigned}, ir.OpMulHi: {"mul.hi", unsigned},
+	ir.OpMinU: {"min", unsigned}, ir.OpMaxU: {"max", unsigned},
 	ir.OpShl: {"shl", untyped}, ir.OpShr: {"shr", unsigned}, ir.OpSar: {"shr", typed},
 	ir.OpAnd: {"and", untyped}, ir.OpOr: {"or", untyped}, ir.OpXor: {"xor", untyped}, ir.OpNot: {"not", untyped},
 	ir.OpEq: {"setp.eq", typed}, ir.OpNe: {"setp.ne", typed},
@@ -113,6 +114,10 @@ func (l *lane) node(n *ir.Node) register {
 			return l.lookupInWarp(entries, first)
 		}
 		return l.lookup(n.Table, first)
+	case ir.OpMin, ir.OpMax, ir.OpMinU, ir.OpMaxU:
+		if l.mixesSignedness(n) {
+			return l.extremeOfFlipped(n, args)
+		}
 	case ir.OpXor:
 		if magnitude, sign, ok := l.asCopySign(n); ok {
 			return l.copySign(l.values[magnitude], l.values[sign])
@@ -126,6 +131,27 @@ func (l *lane) node(n *ir.Node) register {
 		return l.floatOp(n, t, args)
 	}
 	return l.intOp(n, l.TypeOf(n.Args[0]), args)
+}
+
+// otherSignedness pairs the signed and the unsigned extremes.
+var otherSignedness = map[ir.Op]ir.Op{ir.OpMin: ir.OpMinU, ir.OpMax: ir.OpMaxU, ir.OpMinU: ir.OpMin, ir.OpMaxU: ir.OpMax}
+
+// mixesSignedness reports an integer extreme of one of the other signedness. The assembler
+// (13.0) overlooks the difference, and takes max.u(0, min.s(0, x)) for 0.
+func (l *lane) mixesSignedness(n *ir.Node) bool {
+	isSigned := func(op ir.Op) bool { return op == ir.OpMin || op == ir.OpMax }
+	return n.Type.IsInt() && slices.ContainsFunc(n.Operands(), func(id ir.ID) bool {
+		_, isExtreme := otherSignedness[l.Nodes[id].Op]
+		return isExtreme && isSigned(l.Nodes[id].Op) != isSigned(n.Op)
+	})
+}
+
+// extremeOfFlipped flips the sign bits, which turns one order into the other.
+func (l *lane) extremeOfFlipped(n *ir.Node, args []any) register {
+	flip := func(x any) register {
+		return l.value(n.Type, "xor"+untyped(n.Type), x, fmt.Sprintf("%#x", n.Type.SignBit()))
+	}
+	return flip(l.intOp(&ir.Node{Op: otherSignedness[n.Op], Type: n.Type}, n.Type, []any{flip(args[0]), flip(args[1])}))
 }
 
 func (l *lane) withoutBranch(n *ir.Node) register {
@@ -196,6 +222,9 @@ func (w *writer) intOp(n *ir.Node, t dtype.Type, args []any) register {
 		// Given abs.s32, the assembler (13.0, 13.2) takes c <= -|x| as false for a negative c.
 		sign := w.value(t, "shr"+typed(t), args[0], t.Bits()-1)
 		return w.value(t, "sub"+typed(t), w.value(t, "xor"+untyped(t), args[0], sign), sign)
+	case ir.OpMulHi:
+		// Given mul.hi, the assembler (13.0) can drop one of several sums with the same product.
+		return w.value(t, "cvt.u32.u64", w.value(dtype.I64, "shr.u64", w.value(dtype.I64, "mul.wide.u32", args...), 32))
 	case ir.OpDiv:
 		// PTX leaves x/0 and the overflow of x/-1 open. Both are x*y here.
 		quotient := w.value(t, "div"+typed(t), args...)

@@ -138,6 +138,15 @@ func TestAbsInstructionIsAvoided(t *testing.T) {
 	}
 }
 
+func TestOtherFaultsOfTheAssemblerAreAvoided(t *testing.T) {
+	b := ir.NewBuilder()
+	x := b.Param(dtype.I32)
+	text := compile(t, b.Finish(ir.MulHi(x, x), ir.MaxU(0, ir.Min(0, x))), Options{}).Text
+	if strings.Contains(text, "mul.hi") || strings.Contains(text, "max.u32") {
+		t.Errorf("mul.hi or max.u32 is in\n%s", text)
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	b := ir.NewBuilder()
 	x := b.Param(dtype.F32)

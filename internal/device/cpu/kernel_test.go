@@ -83,6 +83,21 @@ func TestEveryTailLength(t *testing.T) {
 	})
 }
 
+// The lanes are those of the 32-bit types, too many for a vector of the others.
+func TestTailsBesideWideInputsThatAreNotRead(t *testing.T) {
+	b := ir.NewBuilder()
+	_, x, wide := b.Param(dtype.F64), b.Param(dtype.I32), b.Param(dtype.I64)
+	programs := []*ir.Program{b.Finish(ir.Add(x, 1)), b.Finish(ir.Rare(ir.Eq(x, 0), ir.Convert(wide, dtype.I32), x))}
+	eachISA(t, func(t *testing.T, d *Device) {
+		for _, p := range programs {
+			k := compile(t, d, p)
+			for n := 1; n < 40; n++ {
+				irtest.Agree(t, p, k.Run, n, uint64(n), dtype.Make)
+			}
+		}
+	})
+}
+
 func TestResultsMayOverwriteInputs(t *testing.T) {
 	b := ir.NewBuilder()
 	x, y := b.Param(dtype.F32), b.Param(dtype.F32)

@@ -15,7 +15,7 @@ import (
 
 var (
 	firstSeed = flag.Uint64("first-seed", 0, "seed of the first random program")
-	seeds     = flag.Uint64("seeds", 48, "number of random programs")
+	seeds     = flag.Uint64("seeds", 96, "number of random programs")
 )
 
 func TestPrimitivesAgree(t *testing.T) {
@@ -54,9 +54,10 @@ func TestPatternsThatInviteFoldingAgree(t *testing.T) {
 		"square": func(x ir.Value) ir.Value { return ir.Mul(x, x) },
 		"x-x":    func(x ir.Value) ir.Value { return ir.Sub(x, x) },
 		"max":    func(x ir.Value) ir.Value { return ir.Max(x, ir.Neg(x)) },
+		"min 0":  func(x ir.Value) ir.Value { return ir.Min(0, x) },
 		"clamp":  func(x ir.Value) ir.Value { return ir.Min(1, ir.Max(0, x)) },
 	}
-	outer := []ir.Op{ir.OpEq, ir.OpNe, ir.OpLt, ir.OpLe, ir.OpMin, ir.OpMax, ir.OpAdd, ir.OpSub, ir.OpMul}
+	outer := []ir.Op{ir.OpEq, ir.OpNe, ir.OpLt, ir.OpLe, ir.OpMin, ir.OpMax, ir.OpAdd, ir.OpSub, ir.OpMul, ir.OpMinU, ir.OpMaxU}
 	for name, f := range inner {
 		for _, typ := range []dtype.Type{dtype.I32, dtype.I64, dtype.F32, dtype.F64} {
 			constants := []float64{0, 1, -1, -50, 50, math.MinInt32, math.MaxInt32}
@@ -69,6 +70,9 @@ func TestPatternsThatInviteFoldingAgree(t *testing.T) {
 				var results []ir.Value
 				for _, c := range constants {
 					for _, op := range outer {
+						if !op.Accepts(typ) {
+							continue
+						}
 						n := ir.Node{Op: op, Type: typ}
 						if op.IsComparison() {
 							n.Type = dtype.Bool
