@@ -20,6 +20,7 @@ func workersFor(pieces int) int {
 // job is work in pieces.
 type job struct {
 	pieces      int64
+	mostIdle    int64 // helpers that may stay awake after it
 	run         func(piece int)
 	taken, done atomic.Int64
 	unfinished  sync.Mutex // held until the last piece is done
@@ -39,7 +40,7 @@ func (j *job) work() {
 // share lets workers, the caller among them, take pieces until none is left.
 // It does not wait for a helper that wakes too late to take one.
 func share(pieces, workers int, run func(piece int)) {
-	j := &job{pieces: int64(pieces), run: run}
+	j := &job{pieces: int64(pieces), mostIdle: int64(runtime.GOMAXPROCS(0)), run: run}
 	j.unfinished.Lock()
 	for range workers - 1 {
 		if claimIdle() {
@@ -80,8 +81,10 @@ func help(j *job) {
 		}
 	}
 	for {
-		j.work()
-		idle.Add(1)
+		// On busy cores helpers start late, and each call adds more. They must not all spin.
+		if j.work(); idle.Add(1) > j.mostIdle && claimIdle() {
+			return
+		}
 		if !poll(offered) {
 			if claimIdle() {
 				return

@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"runtime"
 	"slices"
 	"sync"
 	"testing"
@@ -24,6 +25,25 @@ func TestSharedPiecesRunOnceAndHelpersLeave(t *testing.T) {
 		})
 	}
 	callers.Wait()
+	awaitHelpers(t)
+}
+
+// With one core the caller takes every piece, and no helper starts until it yields.
+func TestLateHelpersDoNotAllSpin(t *testing.T) {
+	awaitHelpers(t)
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	for range 500 {
+		share(4, 2, func(int) {})
+	}
+	for range 20 {
+		// One may wait, and a few more may have been preempted as they left.
+		if runtime.Gosched(); idle.Load() > 10 {
+			t.Fatalf("%d helpers spin on one core", idle.Load())
+		}
+	}
+}
+
+func awaitHelpers(t *testing.T) {
 	for deadline := time.Now().Add(time.Minute); idle.Load() != 0 || len(offers) != 0; time.Sleep(time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("%d helpers and %d offers are left", idle.Load(), len(offers))
