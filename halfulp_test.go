@@ -94,19 +94,23 @@ func TestMisusePanicsBeforeWriting(t *testing.T) {
 		"Exp: x has 4 elements, but dst has 1":    func(s []float32) { Exp(s[:1], s[4:]) },
 		"Log: dst overlaps x":                     func(s []float32) { Log(s[1:], s[:7]) },
 		"Sqrt: dst overlaps x":                    func(s []float32) { Sqrt(s[:7], s[1:]) },
+		"Cos: dst overlaps x":                     func(s []float32) { Cos(s[:4], s[3:7]) },
+		"Add: dst overlaps y":                     func(s []float32) { Add(s[3:7], s[3:7], s[:4]) },
 		"Pow: dst overlaps y":                     func(s []float32) { Pow(s, s, s[:1]) },
 		"Kernel.Run: b has 0 elements":            func(s []float32) { k.Run(s, s, nil) },
 		`1 arguments for the 2 variables ["a" "b`: func(s []float32) { k.Run(s, s) },
 	} {
-		t.Run(want, func(t *testing.T) {
-			s := slices.Repeat([]float32{2}, 8)
-			defer func() {
-				if got := fmt.Sprint(recover()); !strings.Contains(got, want) || slices.Min(s) != 2 || slices.Max(s) != 2 {
-					t.Errorf("panic %q, leaving %v", got, s)
-				}
-			}()
-			call(s)
-		})
+		for range 2 { // only a function's later calls can take its short cut
+			t.Run(want, func(t *testing.T) {
+				s := slices.Repeat([]float32{2}, 8)
+				defer func() {
+					if got := fmt.Sprint(recover()); !strings.Contains(got, want) || slices.Min(s) != 2 || slices.Max(s) != 2 {
+						t.Errorf("panic %q, leaving %v", got, s)
+					}
+				}()
+				call(s)
+			})
+		}
 	}
 }
 
