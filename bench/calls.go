@@ -17,8 +17,6 @@ import (
 
 var wideTypes = []dtype.Type{dtype.F32, dtype.F64}
 
-var sink float64
-
 // shortCalls times f32 Exp on a few elements, beside math.Exp on one.
 func shortCalls(out io.Writer, _ []function) error {
 	const repeats = 2000
@@ -30,7 +28,7 @@ func shortCalls(out io.Writer, _ []function) error {
 		for i := range repeats {
 			sum += math.Exp(float64(values[i%128]))
 		}
-		sink = sum
+		z[0] = float32(sum) // so that the calls are not dropped
 	}}
 	for _, n := range lengths {
 		works = append(works, func() {
