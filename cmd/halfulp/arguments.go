@@ -126,3 +126,17 @@ func splitBindings(words []string) (expression string, bindings []binding, err e
 	}
 	return words[at], bindings, nil
 }
+
+// aroundExpression makes the RunE of a command that parses its own flags, and so answers --help itself.
+func aroundExpression(run func(cmd *cobra.Command, words []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		words, err := parseAroundExpression(cmd, args)
+		if err != nil {
+			return err
+		}
+		if help, _ := cmd.Flags().GetBool("help"); help {
+			return cmd.Help()
+		}
+		return run(cmd, words)
+	}
+}

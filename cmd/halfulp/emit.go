@@ -45,14 +45,7 @@ EXPR is as for eval. Its variables become the parameters, in order of appearance
   halfulp emit 'pow(x, y)' --lang opencl --type f16 --tier high
   halfulp emit '-log(p) * w' --lang cuda --name loss -o loss.cu`,
 		DisableFlagParsing: true, // an expression may start with a minus sign
-		RunE: func(cmd *cobra.Command, args []string) error {
-			words, err := parseAroundExpression(cmd, args)
-			if err != nil {
-				return err
-			}
-			if help, _ := cmd.Flags().GetBool("help"); help {
-				return cmd.Help()
-			}
+		RunE: aroundExpression(func(cmd *cobra.Command, words []string) (err error) {
 			switch len(words) {
 			case 0:
 				return errors.New("an expression is missing, as in: halfulp emit 'exp(x)' --lang c")
@@ -61,7 +54,7 @@ EXPR is as for eval. Its variables become the parameters, in order of appearance
 				return e.run(cmd.OutOrStdout())
 			}
 			return fmt.Errorf("unexpected %s: emit takes one expression and no values; one with spaces needs quotes", number.Quote(words[1]))
-		},
+		}),
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&e.language, "lang", "", "the `LANGUAGE`: "+languages)

@@ -50,19 +50,12 @@ a text, CSV or .npy file, or @- for standard input. A single value is broadcast.
   halfulp eval 'exp(x)' x=@in.npy --device cuda:0 -o out.npy
   seq 5 | halfulp eval 'sqrt(x)' x=@- --type f64`,
 		DisableFlagParsing: true, // an expression may start with a minus sign
-		RunE: func(cmd *cobra.Command, args []string) error {
-			words, err := parseAroundExpression(cmd, args)
-			if err != nil {
-				return err
-			}
-			if help, _ := cmd.Flags().GetBool("help"); help {
-				return cmd.Help()
-			}
+		RunE: aroundExpression(func(cmd *cobra.Command, words []string) (err error) {
 			if e.expression, e.bindings, err = splitBindings(words); err != nil {
 				return err
 			}
 			return e.run(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout())
-		},
+		}),
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&e.typeName, "type", "f32", "the `TYPE` of the variables: f16, bf16, f32, f64, i32 or i64")

@@ -40,14 +40,7 @@ function a list is a vector, so v=0..1,0..1 is a square; otherwise it is several
   halfulp tolerance 'exp(-x*x)' --type f32 --spec cuda x=0..4
   halfulp tolerance 'dot(a, b)' --type f32 --spec opencl-full a=1..2,1..2 b=3,-4..4`,
 		DisableFlagParsing: true, // an expression may start with a minus sign
-		RunE: func(cmd *cobra.Command, args []string) error {
-			words, err := parseAroundExpression(cmd, args)
-			if err != nil {
-				return err
-			}
-			if help, _ := cmd.Flags().GetBool("help"); help {
-				return cmd.Help()
-			}
+		RunE: aroundExpression(func(cmd *cobra.Command, words []string) (err error) {
 			if countExpressions(words) == 0 && len(words) < 2 {
 				return errors.New("an expression is missing, as in: halfulp tolerance 'exp(x)' x=0..4 --type f32 --spec opencl-full")
 			}
@@ -60,7 +53,7 @@ function a list is a vector, so v=0..1,0..1 is a square; otherwise it is several
 			}
 			_, err = io.WriteString(cmd.OutOrStdout(), describeTolerance(answer))
 			return err
-		},
+		}),
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&q.typeName, "type", "f32", "the `TYPE` of the variables: f16, bf16, f32 or f64")

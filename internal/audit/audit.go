@@ -36,19 +36,9 @@ type Job struct {
 	Type     dtype.Type
 	Inputs   judge.Inputs
 	Subjects []Subject
-	// Bound, if set, replaces the promises.
-	Bound *funcs.Bound
 	// Digest and Progress are as in judge.Job.
 	Digest   bool
 	Progress func(done, total uint64)
-}
-
-// BoundOf returns the bound to which the job holds a tier.
-func (j Job) BoundOf(tier funcs.Tier) funcs.Bound {
-	if j.Bound != nil {
-		return *j.Bound
-	}
-	return j.Func.Bound(j.Type, tier)
 }
 
 func (j Job) forJudge() (judge.Job, error) {
@@ -56,25 +46,13 @@ func (j Job) forJudge() (judge.Job, error) {
 	return judge.Job{Function: exact, Type: j.Type, Inputs: j.Inputs, Digest: j.Digest, Progress: j.Progress}, err
 }
 
-func (j Job) plan() (*judge.Plan, error) {
-	job, err := j.forJudge()
-	if err != nil {
-		return nil, err
-	}
-	job.Candidates = []judge.Candidate{{Impl: func(_, _ []dtype.Slice) error { return nil }}} // never run
-	return judge.NewPlan(job)
-}
-
 // Validate reports why the inputs do not suit the function and the type.
 func (j Job) Validate() error {
-	_, err := j.plan()
-	return err
-}
-
-// Exhaustive reports whether the job tries every input within its ranges.
-func (j Job) Exhaustive() bool {
-	plan, err := j.plan()
-	return err == nil && plan.Exhaustive()
+	job, err := j.forJudge()
+	if err != nil {
+		return err
+	}
+	return judge.Validate(job.Function, job.Type, job.Inputs)
 }
 
 // Run returns a report for each subject.
@@ -93,7 +71,7 @@ func (j Job) Run(ctx context.Context) (reports []judge.Report, err error) {
 	known := map[identity]int{}
 	candidateOf := make([]int, len(j.Subjects))
 	for i, s := range j.Subjects {
-		p, bound := j.Func.Program(j.Type, s.Tier), j.BoundOf(s.Tier)
+		p, bound := j.Func.Program(j.Type, s.Tier), j.Func.Bound(j.Type, s.Tier)
 		id := identity{s.Device, p.Hash(), bound}
 		if _, ok := known[id]; !ok {
 			k, compileErr := s.Device.Compile(p)

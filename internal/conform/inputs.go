@@ -33,18 +33,12 @@ func (r *Request) inputs(s subject.Subject, anyType bool) (judge.Inputs, error) 
 	}
 	if r.Exhaustive {
 		inputs := judge.Exhaustive{Ranges: ranges}
-		if err := validate(s, inputs); err == nil || !anyType {
+		if err := judge.Validate(s.Oracle(), s.Type, inputs); err == nil || !anyType {
 			return inputs, err
 		}
 	}
 	inputs := judge.Sampled{N: r.Samples, Seed: r.Seed, Ranges: ranges}
-	return inputs, validate(s, inputs)
-}
-
-func validate(s subject.Subject, inputs judge.Inputs) error {
-	neverRun := judge.Candidate{Impl: func(_, _ []dtype.Slice) error { return nil }}
-	_, err := judge.NewPlan(judge.Job{Function: s.Oracle(), Type: s.Type, Inputs: inputs, Candidates: []judge.Candidate{neverRun}})
-	return err
+	return inputs, judge.Validate(s.Oracle(), s.Type, inputs)
 }
 
 func parseRange(text string) (judge.Range, error) {

@@ -110,6 +110,13 @@ func NewPlan(job Job) (*Plan, error) {
 	return p, nil
 }
 
+// Validate reports why inputs do not suit a function in a type.
+func Validate(f *oracle.Function, t dtype.Type, inputs Inputs) error {
+	neverRun := Candidate{Impl: func(_, _ []dtype.Slice) error { return nil }}
+	_, err := NewPlan(Job{Function: f, Type: t, Inputs: inputs, Candidates: []Candidate{neverRun}})
+	return err
+}
+
 func (p *Plan) open() (err error) {
 	job := p.job
 	if rule := job.Candidates[0].Bound.Rule; rule != nil && len(job.Candidates) == 1 {
